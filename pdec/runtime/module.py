@@ -1,0 +1,42 @@
+"""The base class of generated modules."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import ClassVar
+
+import torch
+
+from pdec.layout import Layout
+
+Inputs = Mapping[str, torch.Tensor]
+Outputs = tuple[torch.Tensor | float, ...]
+
+
+class ResidualModule(torch.nn.Module):
+    """A problem's formulas, one method for each form of its `layout`.
+
+    `source` is the spec's text, `spec` its path from the generated file, and `overrides` the
+    `--set` values compiled in. `folder` holds the files that the spec names. `constants` pairs
+    the name of each `const` with its attribute, which is also the constructor's keyword.
+    """
+
+    layout: ClassVar[Layout]
+    source: ClassVar[str] = ""
+    spec: ClassVar[str] = ""
+    overrides: ClassVar[tuple[tuple[str, str], ...]] = ()
+    constants: ClassVar[tuple[tuple[str, str], ...]] = ()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.folder = Path()
+
+    def evaluate(self, method: str, at: Inputs) -> torch.Tensor:
+        """A method's outputs `[size, n]`, in the shape, dtype and device of the tensors in `at`."""
+        like = next(iter(at.values()), torch.zeros(1, dtype=torch.float64))
+        outputs = [
+            torch.as_tensor(output, dtype=like.dtype, device=like.device)
+            for output in getattr(self, method)(at)
+        ]
+        return torch.stack(torch.broadcast_tensors(*outputs, *at.values())[: len(outputs)])
