@@ -22,11 +22,10 @@ def _folded(operation: np.ufunc) -> Callable[..., Any]:
     return lambda *operands: reduce(operation, operands)
 
 
+_FOLDED = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maximum}
+
 OPERATIONS: dict[str, Callable[..., Any]] = {
-    "add": _folded(np.add),
-    "mul": _folded(np.multiply),
-    "min": _folded(np.minimum),
-    "max": _folded(np.maximum),
+    **{name: _folded(operation) for name, operation in _FOLDED.items()},
     "pow": np.power,
     "sin": np.sin,
     "cos": np.cos,
@@ -70,6 +69,17 @@ def _value(formula: Formula, columns: Mapping[str, Array]) -> Any:
     if operation not in OPERATIONS:
         raise InputError(f"'{operation}' cannot be used in a formula of coordinates")
     return OPERATIONS[operation](*(_value(operand, columns) for operand in operands))
+
+
+def is_formula(value: object) -> bool:
+    """Whether the value is a number, a name, or a known operation on the right count of these."""
+    if not isinstance(value, tuple):
+        return isinstance(value, int | float | str)
+    if len(value) < 2 or not isinstance(value[0], str) or value[0] not in OPERATIONS:
+        return False
+    operation, *operands = value
+    count = getattr(OPERATIONS[operation], "nin", 1)
+    return (operation in _FOLDED or len(operands) == count) and all(map(is_formula, operands))
 
 
 def variables(formula: Formula) -> frozenset[str]:
