@@ -1,0 +1,115 @@
+"""What a generated file was made from. Reading that runs no code and needs no heavy library."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from pdec.tables.text import read_text
+
+# Raise this when a spec compiles to different code, so that users' generated files go stale.
+FORMAT = 1
+HEADER = "# Written by `pdec compile`. Change the spec, not this file."
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Each field is an attribute of the generated class.
+
+    `spec` is the path from the generated file's folder, `source` the spec's text, `overrides` the
+    `--set` values, and `digests` the checksums of the files whose contents are compiled in.
+    """
+
+    format: int
+    spec: str
+    source: str
+    overrides: Pairs = ()
+    digests: Pairs = ()
+
+    def spec_path(self, module: Path | str) -> Path:
+        return Path(os.path.normpath(Path(module).resolve().parent / self.spec))
+
+
+def module_path(spec: Path | str, folder: Path | str) -> Path:
+    """The file in `folder` that a spec compiles to."""
+    return Path(folder) / f"{Path(spec).stem}.py"
+
+
+def stamp_for(
+    spec: Path, source: str, overrides: Pairs, files: Iterable[str], target: Path | None
+) -> Stamp:
+    path = _located(spec)
+    if target is not None:
+        with suppress(ValueError):  # No relative path leads to another drive.
+            path = Path(os.path.relpath(path, _located(target).parent))
+    return Stamp(FORMAT, path.as_posix(), source, overrides, _digests(spec.parent, files))
+
+
+def is_generated(module: Path) -> bool:
+    with module.open("rb") as stream:
+        return stream.read(len(HEADER)) == HEADER.encode()
+
+
+def read_stamp(module: Path | str) -> Stamp | None:
+    """The file's stamp, or `None` if it is missing, damaged or no generated module."""
+    names = {field.name for field in fields(Stamp)}
+    try:
+        tree = ast.parse(Path(module).read_bytes())
+        values = {
+            target.id: ast.literal_eval(statement.value)
+            for definition in tree.body
+            if isinstance(definition, ast.ClassDef)
+            for statement in definition.body
+            if isinstance(statement, ast.Assign)
+            for target in statement.targets
+            if isinstance(target, ast.Name) and target.id in names
+        }
+        return Stamp(**values)
+    except (OSError, SyntaxError, ValueError, TypeError):
+        return None
+
+
+def is_stale(
+    module: Path | str, spec: Path | str | None = None, overrides: Mapping[str, str] | None = None
+) -> bool:
+    """Whether the module must be compiled again, or for the first time.
+
+    `spec` and `overrides` are what the caller wants it to be made from; without them, what it
+    was made from. A module whose own spec is gone stands alone, and is not stale for that.
+    """
+    stamp = read_stamp(module)
+    if stamp is None or stamp.format != FORMAT:
+        return True
+    if overrides is not None and dict(overrides) != dict(stamp.overrides):
+        return True
+    path = stamp.spec_path(module)
+    if spec is not None and _located(Path(spec)) != path:
+        return True
+    if not path.is_file():
+        return spec is not None
+    digests = _digests(path.parent, dict(stamp.digests))
+    return read_text(path) != stamp.source or digests != stamp.digests
+
+
+def _located(path: Path) -> Path:
+    # A linked spec keeps its own name, and finds its files beside the link.
+    return path.parent.resolve() / path.name
+
+
+def _digests(folder: Path, files: Iterable[str]) -> Pairs:
+    return tuple((name, _digest(folder / name)) for name in files)
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"
