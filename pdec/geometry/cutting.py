@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from pdec.geometry.cube import kronecker
 from pdec.geometry.domain import Domain
 from pdec.geometry.formula import Array, evaluate, is_affine, variables
 from pdec.geometry.patches import Cell, Patch, Trimmed
 from pdec.geometry.predicates import All, AnyOf, Compare, Not, Predicate, comparisons, holds
-from pdec.geometry.sobol import sobol
 
 _MOST_CUTS = 1024
 _MOST_ZOOMS = 12
@@ -146,4 +146,4 @@ def _around(points: Array, cell: Cell) -> Cell:
 
 
 def _pilot(cell: Cell, count: int) -> Array:
-    return cell.map(sobol(count, cell.dimension, np.random.default_rng(0))).points
+    return cell.map(kronecker(count, cell.dimension)).points

@@ -7,21 +7,24 @@ from functools import lru_cache
 
 import numpy as np
 
+from pdec.geometry.cube import kronecker, sobol
 from pdec.geometry.cutting import cut
 from pdec.geometry.domain import Domain, Place, Sample
 from pdec.geometry.patches import Patch, cells
-from pdec.geometry.sobol import sobol
 
 # However small a patch is, it gets this part of an equal share of the points.
 _LEAST_SHARE = 0.25
 _MOST_CANDIDATE_COORDINATES = 2**23
 
 
-def sample(domain: Domain, place: Place, count: int, rng: np.random.Generator) -> Sample:
+def sample(
+    domain: Domain, place: Place, count: int, rng: np.random.Generator | None = None
+) -> Sample:
     """About `count` fresh low-discrepancy points, whose weights sum to the place's measure.
 
     The measure runs over time and parameters too, unless the place fixes them. Under a curved
     condition the sum is an estimate. Isolated points come once each, with weight 1.
+    Without `rng` the points are the same at every call, and the slow import of SciPy is spared.
     """
     parts = patches(domain, place)
     if not parts or count <= 0:
@@ -57,11 +60,13 @@ def _shares(parts: Sequence[Patch]) -> list[float]:
     return list(shares / shares.sum())
 
 
-def _draw(patch: Patch, count: float, rng: np.random.Generator) -> Sample:
+def _draw(patch: Patch, count: float, rng: np.random.Generator | None) -> Sample:
     if patch.dimension == 0:
         return patch.map(np.empty((1, 0)))
     most = max(count, _MOST_CANDIDATE_COORDINATES / patch.dimension)
     candidates = round(min(max(count, 1.0) / patch.coverage, most))
+    if rng is None:
+        return patch.map(kronecker(candidates, patch.dimension))
     return patch.map(sobol(candidates, patch.dimension, rng))
 
 
