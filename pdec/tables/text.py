@@ -13,13 +13,13 @@ MOST_BYTES = 256 * 2**20
 
 def read_text(path: str | PathLike[str], most_bytes: int = MOST_BYTES) -> str:
     """The file's text, without a byte order mark and with every line ending as a line feed."""
-    # The smallest sample turns off the guessing by language, which misreads short formulas: the
+    # An empty sample turns off the guessing by language, which misreads short formulas: the
     # first of these encodings that fits the bytes is taken.
     match = from_bytes(
         _read_bytes(path, most_bytes),
         cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
         steps=1,
-        chunk_size=1,
+        chunk_size=0,
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in str(match):
