@@ -1,0 +1,174 @@
+"""A model: pieces that each give some fields on a part of the domain, and the unknown constants."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from pdec.geometry import Axis
+from pdec.layout import Layout, Need
+from pdec.models.constants import Constant
+from pdec.models.jets import Algebra, algebra_for
+from pdec.models.network import Network
+from pdec.models.tape import Tape
+
+_CHUNK = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Each of its fields is `offset + size * output`."""
+
+    basis: Network
+    fields: tuple[str, ...]
+    offsets: tuple[float, ...]
+    sizes: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Share:
+    """What one piece gives to a set of needs at fixed points.
+
+    `links` holds, for each need that it serves, the need's index, the output and the stream.
+    `rows` are the points that it covers, or `None` for all.
+    """
+
+    piece: int
+    rows: Tensor | None
+    algebra: Algebra
+    located: Any
+    links: tuple[tuple[int, int, int], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`sizes` are the fields' typical variations. Weights run piece by piece, then constants."""
+
+    layout: Layout
+    pieces: tuple[Piece, ...]
+    sizes: tuple[float, ...]
+    constants: tuple[Constant, ...] = ()
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each piece's weights start, and then the constants'."""
+        return [0, *accumulate(len(piece.basis.weights) for piece in self.pieces)]
+
+    @cached_property
+    def weights(self) -> Tensor:
+        parts = [piece.basis.weights for piece in self.pieces]
+        return torch.cat([*parts, parts[0].new_tensor([c.weight for c in self.constants])])
+
+    @property
+    def device(self) -> torch.device:
+        return self.pieces[0].basis.weights.device
+
+    @property
+    def unknowns(self) -> dict[str, float]:
+        return {constant.name: constant.value for constant in self.constants}
+
+    def with_weights(self, weights: Tensor) -> Model:
+        *parts, rest = weights.tensor_split(self.starts[1:])
+        pieces = [
+            replace(piece, basis=piece.basis.with_weights(part))
+            for piece, part in zip(self.pieces, parts, strict=True)
+        ]
+        constants = [
+            replace(constant, weight=weight)
+            for constant, weight in zip(self.constants, rest.tolist(), strict=True)
+        ]
+        return replace(self, pieces=tuple(pieces), constants=tuple(constants))
+
+    def to(self, device: torch.device | str) -> Model:
+        return self.with_weights(self.weights.to(device))
+
+    def locate(self, needs: Sequence[Need], points: Tensor) -> list[Share]:
+        shares = []
+        for index, piece in enumerate(self.pieces):
+            columns = [self.layout.domain.index(axis.name) for axis in piece.basis.axes]
+            served = {
+                k: (piece.fields.index(need.field), tuple(need.orders[c] for c in columns))
+                for k, need in enumerate(needs)
+                if need.field in piece.fields
+                and sum(need.orders[c] for c in columns) == sum(need.orders)
+            }
+            if served:
+                algebra = algebra_for(orders for _, orders in served.values())
+                links = tuple((k, out, algebra.index[orders]) for k, (out, orders) in served.items())
+                located = piece.basis.locate(points[:, columns], algebra)
+                shares.append(Share(index, None, algebra, located, links))
+        return shares
+
+    def read(
+        self, shares: Sequence[Share], out: Tensor, tapes: Sequence[Tape] | None = None
+    ) -> Tensor:
+        """Fill `out` `[needs, n]` with the derivatives that `shares` were located for."""
+        for k, share in enumerate(shares):
+            piece = self.pieces[share.piece]
+            jets = piece.basis.jets(share.located, tapes[k] if tapes else Tape(share.algebra))
+            rows = slice(None) if share.rows is None else share.rows
+            for need, output, stream in share.links:
+                scaled = jets[output, stream] * piece.sizes[output]
+                out[need, rows] = scaled if stream else scaled + piece.offsets[output]
+        return out
+
+    def derivatives(self, needs: Sequence[Need], points: Tensor) -> Tensor:
+        """`[needs, n]` at `points` `[n, axes]`."""
+        parts = [
+            self.read(self.locate(needs, chunk), chunk.new_zeros(len(needs), len(chunk)))
+            for chunk in points.split(_CHUNK)
+        ]
+        return torch.cat(parts, dim=1)
+
+    def values(self, points: Tensor) -> Tensor:
+        """`[n, fields]` at `points` `[n, axes]`."""
+        return self.derivatives(value_needs(self.layout), points).T
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        """The structure as JSON, and the arrays by name."""
+        pieces = [
+            {
+                "fields": piece.fields,
+                "offsets": piece.offsets,
+                "sizes": piece.sizes,
+                "axes": [asdict(axis) for axis in piece.basis.axes],
+                "basis": piece.basis.structure(),
+            }
+            for piece in self.pieces
+        ]
+        arrays = {
+            f"{index}.{name}": array.detach().cpu().clone(memory_format=torch.contiguous_format)
+            for index, piece in enumerate(self.pieces)
+            for name, array in piece.basis.arrays.items()
+        }
+        constants = [asdict(constant) for constant in self.constants]
+        return {"pieces": pieces, "sizes": self.sizes, "constants": constants}, arrays
+
+    @classmethod
+    def restore(
+        cls, layout: Layout, structure: Mapping[str, Any], arrays: Mapping[str, Tensor]
+    ) -> Model:
+        owned: dict[int, dict[str, Tensor]] = {}
+        for key, array in arrays.items():
+            index, name = key.split(".", 1)
+            owned.setdefault(int(index), {})[name] = array
+        pieces = [_piece(entry, owned[k]) for k, entry in enumerate(structure["pieces"])]
+        constants = tuple(Constant(**entry) for entry in structure["constants"])
+        return cls(layout, tuple(pieces), tuple(structure["sizes"]), constants)
+
+
+def value_needs(layout: Layout) -> tuple[Need, ...]:
+    plain = (0,) * len(layout.domain.axes)
+    return tuple(Need(field.name, field.name, plain) for field in layout.fields)
+
+
+def _piece(entry: Mapping[str, Any], arrays: Mapping[str, Tensor]) -> Piece:
+    axes = tuple(Axis(**axis) for axis in entry["axes"])
+    basis = Network.restore(axes, entry["basis"], arrays)
+    return Piece(basis, tuple(entry["fields"]), tuple(entry["offsets"]), tuple(entry["sizes"]))

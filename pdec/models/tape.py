@@ -1,0 +1,155 @@
+"""Operations on jets that can be run backwards to give each point's own row of the Jacobian.
+
+A jet is `[width, streams, n]`. Its adjoint is `[width, equations, streams, n]`, so that one
+reverse pass serves all points and all equations of a system.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from pdec.models.functions import Function
+from pdec.models.jets import Algebra
+
+
+@dataclass(frozen=True, eq=False)
+class Jet:
+    """`step` is the jet's place on the tape, or `None` if no weight moves it."""
+
+    data: Tensor
+    step: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    """`start` is where the parameter lies among the weights, or `None` if it is frozen."""
+
+    value: Tensor
+    start: int | None = None
+
+    def rows(self, jacobian: Tensor) -> Tensor:
+        """Its part of a Jacobian `[weights, equations, n]`, as `[*shape, equations, n]`."""
+        assert self.start is not None
+        part = jacobian[self.start : self.start + self.value.numel()]
+        return part.unflatten(0, tuple(self.value.shape))
+
+
+# Given the adjoint of an operation's result, fills in its parameters' rows of the Jacobian and
+# returns the adjoint of each operand that is on the tape.
+Reverse = Callable[[Tensor, Tensor], Sequence[Tensor | None]]
+
+
+class Tape:
+    """Each parameter may be used once. With `recording` off, nothing is kept."""
+
+    def __init__(self, algebra: Algebra, recording: bool = False) -> None:
+        self.algebra = algebra
+        self.recording = recording
+        self._steps: list[tuple[Sequence[Jet], Reverse]] = []
+
+    def pull(self, seeds: Tensor, jacobian: Tensor) -> None:
+        """Fill `jacobian` `[weights, equations, n]`, given the last result's adjoint."""
+        adjoints = {len(self._steps) - 1: seeds}
+        for step, (operands, reverse) in reversed(list(enumerate(self._steps))):
+            for jet, adjoint in zip(operands, reverse(adjoints.pop(step), jacobian), strict=True):
+                if jet.step is not None and adjoint is not None:
+                    if len(jet.data) < len(adjoint):
+                        adjoint = adjoint.sum(0, keepdim=True)
+                    earlier = adjoints.get(jet.step)
+                    adjoints[jet.step] = adjoint if earlier is None else earlier + adjoint
+
+    def linear(self, x: Jet, matrix: Parameter, bias: Parameter | None = None) -> Jet:
+        data = _mix(matrix.value, x.data)
+        if bias is not None:
+            data[:, 0] += bias.value[:, None]
+
+        def reverse(adjoint: Tensor, jacobian: Tensor) -> list[Tensor | None]:
+            if matrix.start is not None:
+                _pair(adjoint[:, None], x.data[:, None], matrix.rows(jacobian))
+            if bias is not None and bias.start is not None:
+                bias.rows(jacobian).copy_(adjoint[:, :, 0])
+            return [None if x.step is None else _mix(matrix.value.T, adjoint)]
+
+        return self._record(data, [x], reverse, matrix, bias)
+
+    def apply(self, function: Function, x: Jet) -> Jet:
+        algebra = self.algebra
+        moved = self.recording and x.step is not None
+        derivatives = function(x.data[:, :1], algebra.order + moved)
+        powers = algebra.powers(x.data)
+
+        def reverse(adjoint: Tensor, jacobian: Tensor) -> list[Tensor]:
+            return [algebra.adjoint(algebra.compose(derivatives[1:], powers)[:, None], adjoint)]
+
+        return self._record(algebra.compose(derivatives, powers), [x], reverse)
+
+    def product(self, a: Jet, b: Jet) -> Jet:
+        """Feature by feature. Either may have a width of one."""
+
+        def reverse(adjoint: Tensor, jacobian: Tensor) -> list[Tensor | None]:
+            return [
+                None if own.step is None else self.algebra.adjoint(other.data[:, None], adjoint)
+                for own, other in ((a, b), (b, a))
+            ]
+
+        return self._record(self.algebra.product(a.data, b.data), [a, b], reverse)
+
+    def total(self, x: Jet) -> Jet:
+        """The sum of the features."""
+        return self.linear(x, Parameter(x.data.new_ones(1, len(x.data))))
+
+    def join(self, *parts: Jet) -> Jet:
+        widths = [len(part.data) for part in parts]
+        data = torch.cat([part.data for part in parts])
+        return self._record(data, parts, lambda adjoint, _: adjoint.split(widths))
+
+    def distances(self, x: Jet, centres: Parameter, sharpness: Parameter) -> Jet:
+        """Squared distances from fixed inputs to `centres`, each axis times `exp(sharpness)`.
+
+        `sharpness` has a row for each centre, and one column or one for each input.
+        """
+        assert x.step is None
+        squares = self.algebra.product(x.data, x.data)
+        c = centres.value
+        stretch = (2 * sharpness.value).exp().expand_as(c)
+        data = _mix(torch.cat([stretch, -2 * stretch * c], dim=1), torch.cat([squares, x.data]))
+        data[:, 0] += (stretch * c * c).sum(1, keepdim=True)
+
+        def reverse(adjoint: Tensor, jacobian: Tensor) -> list[None]:
+            at, twice = c[..., None, None], 2 * stretch[..., None, None]
+            by_input = _pair(adjoint[:, None], x.data[:, None])
+            by_centre = at * adjoint[:, None, :, 0] - by_input
+            torch.mul(twice, by_centre, out=centres.rows(jacobian))
+            by_square = _pair(adjoint[:, None], squares[:, None])
+            by_stretch = by_square.addcmul_(at, by_centre - by_input).mul_(twice)
+            rows = sharpness.rows(jacobian)
+            rows.copy_(by_stretch.sum_to_size(rows.shape))
+            return [None]
+
+        return self._record(data, [x], reverse, centres)
+
+    def _record(
+        self, data: Tensor, operands: Sequence[Jet], reverse: Reverse, *used: Parameter | None
+    ) -> Jet:
+        trained = any(parameter and parameter.start is not None for parameter in used)
+        if not (self.recording and (trained or any(x.step is not None for x in operands))):
+            return Jet(data)
+        self._steps.append((operands, reverse))
+        return Jet(data, len(self._steps) - 1)
+
+
+def _mix(matrix: Tensor, jets: Tensor) -> Tensor:
+    return (matrix @ jets.flatten(1)).unflatten(1, jets.shape[1:])
+
+
+def _pair(adjoint: Tensor, jet: Tensor, out: Tensor | None = None) -> Tensor:
+    """The sum over streams of their product. With the points last, this is far faster than bmm."""
+    (g, *more_g), (a, *more_a) = adjoint.unbind(-2), jet.unbind(-2)
+    out = torch.mul(g, a, out=out)
+    for g, a in zip(more_g, more_a, strict=True):
+        out.addcmul_(g, a)
+    return out
