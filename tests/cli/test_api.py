@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+import pdec
+
+SMALL = {"layers": (6,), "features": 8}
+
+
+def test_compile_train_and_call_write_nothing(here):
+    before = set(here.rglob("*"))
+    solution = pdec.train(pdec.compile("decay.pde", {"k": 0.5}), tol=1e-5, **SMALL)
+    t = np.linspace(0, 1, 6).reshape(2, 3)
+    assert solution.succeeded and isinstance(solution, pdec.Solution)
+    assert solution(t=t)["y"] == pytest.approx(np.exp(-t / 2), abs=1e-4)
+    assert set(here.rglob("*")) == before
+
+
+def test_a_saved_run_loads_as_it_was_and_a_shortfall_warns(here):
+    with pytest.warns(UserWarning, match="short of the tolerance"):
+        trained = pdec.train("rod.pde", out="run", tol=1e-14, steps=1, **SMALL)
+    loaded = pdec.load("run")
+    assert (loaded.result, loaded.settings) == (trained.result, trained.settings)
+    at = {"x": np.linspace(0, 1, 5)[:, None], "t": [0, 0.5]}
+    assert loaded(**at)["T"].shape == (5, 2)
+    assert np.array_equal(loaded(**at)["T"], trained(**at)["T"])
+
+
+def test_a_run_is_rescued_if_its_place_fails_during_training(here, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(here / "data"))
+    with pytest.raises(pdec.InputError, match="it is saved in"):
+        block = (here / "runs").touch
+        pdec.train("decay.pde", out="runs/a", on_progress=lambda _: block(), steps=1, **SMALL)
+    (rescued,) = here.glob("data/pdec-*/decay")
+    assert pdec.load(rescued).fields == ("y",)
+
+
+def test_a_point_outside_is_nan_with_a_warning(rod_run):
+    with pytest.warns(UserWarning, match="1 of 2 points"):
+        values = pdec.load(rod_run)(x=[1, 1.5], t=0)["T"]
+    assert np.isnan(values).tolist() == [False, True]
+
+
+def test_a_misspelt_setting_is_refused(here):
+    with pytest.raises(pdec.InputError, match="did you mean 'steps'"):
+        pdec.train("decay.pde", step=1)
