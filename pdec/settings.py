@@ -97,7 +97,7 @@ def _number(text: str) -> int | float | str:
 
 def _checked(name: str, value: Any) -> object:
     if name in CHOICES:
-        if value not in CHOICES[name]:
+        if not isinstance(value, str) or value not in CHOICES[name]:
             raise InputError(f"there is no {name} '{value}'; {_advice(str(value), CHOICES[name])}")
         return value
     if name in COUNTS:

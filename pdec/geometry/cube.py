@@ -17,9 +17,9 @@ _BITS = 32
 def kronecker(count: int, dimension: int) -> Array:
     """Fixed points: the fractional parts of multiples of the square roots of the primes."""
     primes = (n for n in itertools.count(2) if all(n % k for k in range(2, math.isqrt(n) + 1)))
-    steps = np.sqrt(list(itertools.islice(primes, dimension)))
+    steps = np.sqrt(np.fromiter(primes, float, dimension))
     multiples = steps[:, None] * np.arange(1, count + 1)
-    return (multiples - np.floor(multiples)).T
+    return np.asarray(multiples - np.floor(multiples), float).T
 
 
 def sobol(count: int, dimension: int, rng: np.random.Generator) -> Array:

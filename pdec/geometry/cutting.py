@@ -121,8 +121,7 @@ def _trimmed(cell: Cell, domain: Domain, where: Predicate) -> list[Patch]:
         if smaller.dimension < cell.dimension or smaller.measure > 0.7 * cell.measure:
             break
         cell = smaller
-    if inside.all():
-        return [cell]
+    # Even if every pilot point is inside, there may be a hole between them.
     return [Trimmed(cell, domain, where, float(inside.mean()))] if inside.any() else []
 
 

@@ -112,8 +112,9 @@ def _records() -> dict[str, Any]:
     for package in _PACKAGES:
         for module in walk_packages(import_module(package).__path__, f"{package}."):
             for kind in vars(import_module(module.name)).values():
-                own = isinstance(kind, type) and kind.__module__ == module.name
-                if own and is_dataclass(kind) and found.setdefault(kind.__name__, kind) is not kind:
+                if not isinstance(kind, type) or kind.__module__ != module.name:
+                    continue
+                if is_dataclass(kind) and found.setdefault(kind.__name__, kind) is not kind:
                     raise TypeError(f"two kinds of record are named {kind.__name__}")
     return found
 
