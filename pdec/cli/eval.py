@@ -20,7 +20,7 @@ def evaluate(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     table: Annotated[
         Path | None,
-        typer.Argument(metavar="[POINTS.csv]", help="A table with a column for each coordinate."),
+        typer.Argument(metavar="POINTS.csv", help="A table with a column for each coordinate."),
     ] = None,
     at: Annotated[
         list[str] | None,
@@ -34,7 +34,7 @@ def evaluate(
         list[str] | None, typer.Option("--expr", metavar="EXPR", help="Not implemented yet.")
     ] = None,
 ) -> None:
-    """Evaluate a run at points, as CSV: the coordinates, then each field."""
+    """Evaluate a run at points, as CSV."""
     from pdec.tables import write_table
 
     if expr:

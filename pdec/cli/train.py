@@ -25,7 +25,7 @@ def train(
     context: typer.Context,
     problem: Annotated[
         Path | None,
-        typer.Argument(metavar="[SPEC|MODULE]", help="Default: what was last compiled here."),
+        typer.Argument(metavar="SPEC|MODULE", help="Default: what was last compiled here."),
     ] = None,
     out: Annotated[
         Path | None,

@@ -75,7 +75,7 @@ class Solution:
 
     def evaluate(self, points: Array) -> tuple[Array, NDArray[np.bool_]]:
         """Values `[n, fields]` at `points` `[n, axes]`, and which points are in the domain."""
-        inside = np.isfinite(points).all(axis=1)
+        inside = np.asarray(np.isfinite(points).all(axis=1))
         inside[inside] = self.layout.domain.contains(points[inside])
         values = np.full((len(points), len(self.fields)), np.nan)
         if inside.any():
