@@ -11,9 +11,10 @@ import jinja2
 from pdec.codegen.bodies import constructor, method_body
 from pdec.codegen.expressions import RUNTIME_FUNCTIONS
 from pdec.codegen.literals import WIDTH, RecordPrinter, bracketed, comment, long_string, string
-from pdec.codegen.names import ATTRIBUTES, GLOBALS, Scope, class_name
+from pdec.codegen.names import GLOBALS, Scope, class_name
 from pdec.codegen.stamp import HEADER, Stamp
 from pdec.errors import InputError
+from pdec.symbolic.naming import RESERVED
 from pdec.symbolic.problem import Method, Problem
 
 TEMPLATES = jinja2.Environment(
@@ -24,7 +25,7 @@ TEMPLATES = jinja2.Environment(
 
 
 def print_module(problem: Problem, stamp: Stamp) -> str:
-    scope = Scope({*GLOBALS, *ATTRIBUTES, *(method.name for method in problem.methods)})
+    scope = Scope({*GLOBALS, *RESERVED, *(method.name for method in problem.methods)})
     attributes = {constant.name: scope.claim(constant.name) for constant in problem.constants}
     parameters, assignments = constructor(problem.constants, attributes)
     methods = "\n".join(_method(method, attributes) for method in problem.methods)

@@ -21,7 +21,7 @@ Pairs = tuple[tuple[str, str], ...]
 
 @dataclass(frozen=True)
 class Stamp:
-    """Each field is an attribute of the generated class.
+    """Each field is a literal in the generated file: a global, or an attribute of its class.
 
     `spec` is the path from the generated file's folder, `source` the spec's text, `overrides` the
     `--set` values, and `digests` the checksums of the files whose contents are compiled in.
@@ -62,14 +62,14 @@ def read_stamp(module: Path | str) -> Stamp | None:
     names = {field.name for field in fields(Stamp)}
     try:
         tree = ast.parse(Path(module).read_bytes())
+        scopes = [tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))]
         values = {
-            target.id: ast.literal_eval(statement.value)
-            for definition in tree.body
-            if isinstance(definition, ast.ClassDef)
-            for statement in definition.body
+            target.id.lower(): ast.literal_eval(statement.value)
+            for scope in scopes
+            for statement in scope
             if isinstance(statement, ast.Assign)
             for target in statement.targets
-            if isinstance(target, ast.Name) and target.id in names
+            if isinstance(target, ast.Name) and target.id.lower() in names
         }
         return Stamp(**values)
     except (OSError, SyntaxError, ValueError, TypeError):

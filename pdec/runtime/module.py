@@ -20,15 +20,12 @@ class ResidualModule(torch.nn.Module):
     `source` is the spec's text, `spec` its path from the generated file, and `overrides` the
     `--set` values compiled in. `folder` holds the files that the spec names. `constants` pairs
     the name of each `const` with its attribute, which is also the constructor's keyword.
-    `format` and `digests` tell the compiler whether the file is stale.
     """
 
     layout: ClassVar[Layout]
-    format: ClassVar[int] = 0
     source: ClassVar[str] = ""
     spec: ClassVar[str] = ""
     overrides: ClassVar[tuple[tuple[str, str], ...]] = ()
-    digests: ClassVar[tuple[tuple[str, str], ...]] = ()
     constants: ClassVar[tuple[tuple[str, str], ...]] = ()
 
     def __init__(self) -> None:
