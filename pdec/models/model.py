@@ -118,6 +118,16 @@ class Model:
                 out[need, rows] = scaled if stream else scaled + piece.offsets[output]
         return out
 
+    def seeds(self, share: Share, slopes: Tensor) -> Tensor:
+        """Slopes `[size, needs, n]` as the adjoint `[outputs, size, streams, n]` of a piece."""
+        piece = self.pieces[share.piece]
+        slopes = slopes if share.rows is None else slopes[..., share.rows]
+        streams = len(share.algebra.streams)
+        seeds = slopes.new_zeros(len(piece.fields), len(slopes), streams, slopes.shape[-1])
+        for need, output, stream in share.links:
+            seeds[output, :, stream].add_(slopes[:, need], alpha=piece.sizes[output])
+        return seeds
+
     def derivatives(self, needs: Sequence[Need], points: Tensor) -> Tensor:
         """`[needs, n]` at `points` `[n, axes]`."""
         parts = [

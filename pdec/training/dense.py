@@ -1,0 +1,130 @@
+"""The linearisation of networks, whose Jacobian is dense: one reverse pass for each block."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.linalg
+import torch
+from torch import Tensor
+
+from pdec.models.model import Model
+from pdec.models.tape import Tape
+from pdec.runtime.forms import Site
+from pdec.training.goals import Block
+from pdec.training.partials import Partials, partials
+from pdec.training.system import Solve, System, unknown_tensors
+
+# Past this many entries, blocks of the Jacobian are computed again when they are needed.
+_MOST_KEPT = {"cpu": 45_000_000, "cuda": 1_000_000_000}
+
+
+class DenseLinearisation:
+    def __init__(self, system: System, weights: Tensor) -> None:
+        self.system = system
+        self.model = system.model.with_weights(weights)
+        self._ends = np.cumsum([block.rows for block in system.blocks]).tolist()
+        self._kept: dict[int, Tensor] = {}
+        self._room = _MOST_KEPT[weights.device.type] // len(weights)
+        self.residual = weights.new_empty(system.rows)
+        parts = system.workers.map(self._accumulate, _even_shares(system))
+        self.gram, self.gradient = parts[0]
+        for gram, gradient in parts[1:]:
+            self.gram += gram
+            self.gradient += gradient
+
+    def factor(self, damping: float) -> Solve | None:
+        damped = self.gram.clone()
+        damped.diagonal().add_(damping)
+        if not damped.diagonal().isfinite().all():
+            return None
+        if damped.is_cuda:
+            lower, failed = torch.linalg.cholesky_ex(damped)
+            return None if failed else lambda b: torch.cholesky_solve(b[:, None], lower)[:, 0]
+        lower, failed = scipy.linalg.lapack.dpotrf(damped.numpy().T, 1, 0, 1)
+        if failed:
+            return None
+        solve = scipy.linalg.blas.dtrsv
+        return lambda b: torch.from_numpy(
+            solve(lower, solve(lower, b.numpy(), lower=1), lower=1, trans=1)
+        )
+
+    def jvp(self, step: Tensor) -> Tensor:
+        blocks = range(len(self._ends))
+        return torch.cat(self.system.workers.map(lambda k: step @ self._rows(k), blocks))
+
+    def vjp(self, rows: Tensor) -> Tensor:
+        parts = rows.tensor_split(self._ends[:-1])
+        pulled = self.system.workers.map(lambda k: self._rows(k) @ parts[k], range(len(parts)))
+        return torch.stack(pulled).sum(0)
+
+    def _rows(self, index: int) -> Tensor:
+        kept = self._kept.get(index)
+        return jacobian(self.system, self.model, self.system.blocks[index])[1] if kept is None else kept
+
+    def _accumulate(self, indices: list[int]) -> tuple[Tensor, Tensor]:
+        gram, gradient = None, torch.zeros_like(self.model.weights)
+        for index in indices:
+            residual, rows = jacobian(self.system, self.model, self.system.blocks[index])
+            end = self._ends[index]
+            self.residual[end - len(residual) : end] = residual
+            if end <= self._room:
+                self._kept[index] = rows
+            gradient.addmv_(rows, residual)
+            gram = _gram(rows) if gram is None else gram.add_(_gram(rows))
+        assert gram is not None
+        return gram, gradient
+
+
+def jacobian(system: System, model: Model, block: Block) -> tuple[Tensor, Tensor]:
+    """A block's residual `[rows]`, and its derivatives `[weights, rows]`."""
+    tapes: dict[Site, list[Tape]] = {}
+
+    def read(site: Site) -> Tensor:
+        tapes[site] = [Tape(share.algebra, recording=True) for share in system.shares(site)]
+        return system.read(model, site, tapes[site])
+
+    found = partials(system.module, block.placed, read, unknown_tensors(model))
+    rows = _pulled(system, model, found, tapes, block.weights.expand_as(found.values))
+    return (found.values * block.weights).flatten(), rows.flatten(1)
+
+
+def _pulled(
+    system: System, model: Model, found: Partials, tapes: dict[Site, list[Tape]], weights: Tensor
+) -> Tensor:
+    """`[weights, size, n]`, for the form's outputs times `weights`."""
+    rows = found.values.new_empty(len(model.weights), *found.values.shape)
+    blank = dict(enumerate(rows.tensor_split(model.starts[1:])))
+    parts = dict(blank)
+    for site, slopes in zip(found.placed.sites, found.by_site, strict=True):
+        slopes = slopes * weights[:, None]
+        for share, tape in zip(system.shares(site), tapes[site], strict=True):
+            seeds, part = model.seeds(share, slopes), parts[share.piece]
+            fresh = blank.pop(share.piece, None) is not None
+            if fresh and share.rows is None:
+                tape.pull(seeds, part)
+                continue
+            more = part.new_empty(*part.shape[:2], seeds.shape[-1])
+            tape.pull(seeds, more)
+            part = part.zero_() if fresh else part
+            part.add_(more) if share.rows is None else part.index_add_(2, share.rows, more)
+    for part in blank.values():
+        part.zero_()
+    for k, constant in enumerate(model.constants):
+        rows[model.starts[-1] + k] = found.by_unknown[:, k] * weights * constant.slope
+    return rows
+
+
+def _gram(rows: Tensor) -> Tensor:
+    if rows.is_cuda:
+        return rows @ rows.T
+    # NumPy sees that the product is symmetric and does half the work; torch does not.
+    array = rows.numpy()
+    return torch.from_numpy(array @ array.T)
+
+
+def _even_shares(system: System) -> list[list[int]]:
+    """Fixed shares, so that the order of the sums does not depend on which thread is quicker."""
+    shares: list[list[int]] = [[] for _ in range(min(system.workers.count, len(system.blocks)))]
+    for index in sorted(range(len(system.blocks)), key=lambda k: -system.blocks[k].rows):
+        min(shares, key=lambda share: sum(system.blocks[k].rows for k in share)).append(index)
+    return shares

@@ -1,0 +1,68 @@
+"""A network's error, estimated from how its solution moved while its residual fell."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from pdec.geometry import Domain, Place
+from pdec.geometry.formula import Array
+from pdec.geometry.sampling import sample
+from pdec.models.model import Model
+from pdec.training.norms import relative_errors
+
+_POINTS = 8192
+_SAFETY = 1.5
+# Earlier fits count if their residual was between these multiples of today's.
+_NEAR, _FAR = 2.0, 30.0
+_MOST_SNAPSHOTS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A model's fields `[n, fields]` on the gauge points, and its unknowns."""
+
+    values: Array
+    unknowns: Array
+    sizes: Sequence[float]
+
+    def distance(self, other: Snapshot) -> float:
+        """The worst relative difference in any field or unknown, with this one as the truth."""
+        fields = relative_errors(other.values - self.values, self.values, self.sizes)
+        worst = float(np.max([*fields, *np.abs(other.unknowns - self.unknowns)]))
+        return worst if math.isfinite(worst) else math.inf
+
+
+class Gauge:
+    """Fixed points, spread evenly over the domain, on which models are compared."""
+
+    def __init__(self, domain: Domain, count: int = _POINTS) -> None:
+        self.points = torch.from_numpy(sample(domain, Place(), count, np.random.default_rng(1)).points)
+
+    def snapshot(self, model: Model) -> Snapshot:
+        values = model.values(self.points.to(model.device)).cpu().numpy()
+        return Snapshot(values, np.array([c.weight for c in model.constants]), model.sizes)
+
+
+class Trail:
+    """The fits along one descent, with their residuals on fresh points."""
+
+    def __init__(self) -> None:
+        self._fits: list[tuple[float, Snapshot]] = []
+
+    def estimate(self, residual: float, now: Snapshot) -> float:
+        """The largest error that a unit of residual has lately stood for, times today's residual.
+
+        An earlier fit's error is about its distance from today's. Until the residual has fallen
+        well below an earlier one, nothing is known.
+        """
+        earlier = [(old, fit) for old, fit in self._fits if old >= _NEAR * residual]
+        lately = [(old, fit) for old, fit in earlier if old <= _FAR * residual] or earlier[-1:]
+        gains = [now.distance(fit) / (old - residual) for old, fit in lately]
+        if not self._fits or residual < 0.8 * self._fits[-1][0]:
+            self._fits = [*self._fits[-_MOST_SNAPSHOTS:], (residual, now)]
+        return _SAFETY * residual * max(gains) if gains else math.inf

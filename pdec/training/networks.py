@@ -1,0 +1,76 @@
+"""Training a network: Levenberg-Marquardt on fresh points, growing it when progress slows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from pdec.models.model import Model
+from pdec.training.advice import trouble
+from pdec.training.dense import DenseLinearisation
+from pdec.training.design import grown
+from pdec.training.estimate import Gauge, Trail
+from pdec.training.levenberg import Descent, descend
+from pdec.training.points import Collocation, Pool
+from pdec.training.run import Candidate, Run
+
+_ROUND = 5
+_ROWS_PER_WEIGHT = 4.0
+_FIRST_DAMPING = 1e-2
+# Progress is slow if this many rounds have not divided the residual by `_HEADWAY`.
+_PATIENCE = 8
+_HEADWAY = 1.5
+_LAST_PATIENCE = 100
+
+
+class Judge:
+    """Scores fits on fresh points, and offers the best to the run."""
+
+    def __init__(self, run: Run, collocation: Collocation) -> None:
+        self.run = run
+        self.collocation = collocation
+        self.gauge = Gauge(collocation.domain)
+        self.trail = Trail()
+        self.residuals: list[float] = []
+
+    def __call__(self, model: Model, interior: int) -> list[Pool]:
+        pools = self.collocation.pools(model, interior)
+        residual = math.sqrt(sum(pool.squares.sum() for pool in pools))
+        residual = residual if math.isfinite(residual) else math.inf
+        if residual <= min(self.residuals, default=math.inf):
+            estimate = self.trail.estimate(residual, self.gauge.snapshot(model))
+            self.run.keep(Candidate(model, estimate, trouble(self.collocation.domain, pools)))
+        self.residuals.append(residual)
+        return pools
+
+
+def train_network(run: Run, collocation: Collocation, model: Model) -> None:
+    """Returns when the tolerance is met or progress has ended."""
+    judge = Judge(run, collocation)
+    state, since = Descent(model.weights, _FIRST_DAMPING), 0
+    while True:
+        interior = run.settings.points or _interior(collocation, model)
+        pools = judge(model, interior)
+        if run.converged or not math.isfinite(min(judge.residuals)):
+            return
+        if _slow(judge.residuals[since:], _PATIENCE, _HEADWAY):
+            if larger := grown(model, run.settings, run.rng):
+                model, since = larger, len(judge.residuals)
+                state = Descent(model.weights, state.damping)
+            elif _slow(judge.residuals[since:], _LAST_PATIENCE, 1.05):
+                return
+        for _ in range(_ROUND):
+            run.begin_step()
+            system = collocation.system(model, collocation.adapted(pools, interior))
+            state = descend(system.residual, DenseLinearisation(system, state.weights), state)
+        model = model.with_weights(state.weights)
+        run.tell("network", state.loss, len(state.weights), system.rows)
+
+
+def _interior(collocation: Collocation, model: Model) -> int:
+    equations = sum(goal.form.size for goal in collocation.goals if goal.kind == "equation")
+    return max(math.ceil(_ROWS_PER_WEIGHT * len(model.weights) / max(equations, 1)), 256)
+
+
+def _slow(residuals: Sequence[float], rounds: int, factor: float) -> bool:
+    return len(residuals) > rounds and min(residuals[:-rounds]) <= factor * min(residuals[-rounds:])

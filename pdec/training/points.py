@@ -1,0 +1,112 @@
+"""Collocation points for networks: fresh at every step, and denser where the residual is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pdec.geometry import Sample
+from pdec.geometry.sampling import dimension, patches
+from pdec.models.model import Model
+from pdec.training.goals import Block, Goal
+from pdec.training.run import Run
+from pdec.training.scales import Scales, rms
+from pdec.training.system import System
+
+_POOL = 4
+_BLOCK_ROWS = {"cpu": 2048, "cuda": 65_536}
+# An error in a condition passes straight into the solution; one in an equation is smoothed.
+_CONDITION_WEIGHT = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Fresh points of one goal, with a model's squared residual `[n]` on them."""
+
+    goal: Goal
+    sample: Sample
+    squares: np.ndarray
+
+
+class Collocation:
+    def __init__(self, run: Run, scales: Scales, survey: Sequence[Block]) -> None:
+        self.run = run
+        self.scales = scales
+        self.domain = run.module.layout.domain
+        self.goals = [block.goal for block in survey]
+        self._forcing = {
+            block.goal: rms(scales.slopes(block.placed, 0.0).values)[:, None].to(run.device)
+            * (block.goal.kind == "equation")
+            for block in survey
+        }
+        typical = {block.goal: scales.typical(block.placed).to(run.device) for block in survey}
+        self._uniform = {
+            goal: sizes.mean(1, keepdim=True)
+            for goal, sizes in typical.items()
+            if (sizes.amax(1) < 3 * sizes.amin(1)).all()
+        }
+
+    def count(self, goal: Goal, interior: int) -> int:
+        """As many points as leave the goal's place about as finely covered as the interior."""
+        free, whole = dimension(self.domain, goal.place), len(self.domain.axes)
+        if free == whole:
+            return interior
+        sides = len(patches(self.domain, goal.place))
+        return math.ceil(min(3 * math.sqrt(sides) * interior ** (free / whole), interior / 2))
+
+    def pools(self, model: Model, interior: int) -> list[Pool]:
+        samples = self.even(_POOL * interior, interior)
+        system = self.system(model, samples)
+        parts = list(zip(system.blocks, system.residuals(model), strict=True))
+        return [
+            Pool(goal, sample, _squares([rows for block, rows in parts if block.goal is goal]))
+            for goal, sample in samples.items()
+        ]
+
+    def even(self, count: int, interior: int | None = None) -> dict[Goal, Sample]:
+        times = count // (interior or count)
+        return {
+            goal: goal.sample(self.domain, times * self.count(goal, count // times), self.run.rng)
+            for goal in self.goals
+        }
+
+    def adapted(self, pools: Sequence[Pool], interior: int) -> dict[Goal, Sample]:
+        return {pool.goal: self._drawn(pool, self.count(pool.goal, interior)) for pool in pools}
+
+    def system(self, model: Model, samples: dict[Goal, Sample]) -> System:
+        blocks = [block for goal, sample in samples.items() for block in self._blocks(goal, sample)]
+        return System(self.run.module, model, blocks, self.run.workers)
+
+    def _drawn(self, pool: Pool, count: int) -> Sample:
+        if count >= len(pool.squares):
+            return pool.sample
+        sizes = np.sqrt(np.nan_to_num(pool.squares, posinf=0.0))
+        bounds = np.cumsum(sizes / (sizes.mean() or 1.0) + 1)
+        marks = (np.arange(count) + self.run.rng.random(count)) * bounds[-1] / count
+        return pool.sample.select(np.searchsorted(bounds, marks).clip(max=len(bounds) - 1))
+
+    def _blocks(self, goal: Goal, sample: Sample) -> list[Block]:
+        count, workers = len(sample.points), self.run.workers.count
+        parts = math.ceil(count * goal.form.size / _BLOCK_ROWS[self.run.device.type])
+        if count >= 300 * workers:
+            parts = workers * math.ceil(parts / workers)
+        share = (1.0 if goal.kind == "equation" else _CONDITION_WEIGHT) / math.sqrt(max(count, 1))
+        blocks = [
+            goal.block(self.domain, sample.select(rows), self.run.rng, self.run.device)
+            for rows in (np.array_split(np.arange(count), min(parts, count)) if count else ())
+        ]
+        return [replace(block, weights=share / self._magnitude(block)) for block in blocks]
+
+    def _magnitude(self, block: Block) -> Tensor:
+        uniform = self._uniform.get(block.goal)
+        terms = self.scales.typical(block.placed) if uniform is None else uniform
+        return terms + self._forcing[block.goal]
+
+
+def _squares(parts: Sequence[Tensor]) -> np.ndarray:
+    return torch.cat(list(parts), dim=1).square().sum(0).cpu().numpy()

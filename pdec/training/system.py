@@ -1,0 +1,85 @@
+"""A least-squares problem in a model's weights, as the optimisers see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from pdec.models.model import Model, Share
+from pdec.models.tape import Tape
+from pdec.runtime import ResidualModule
+from pdec.runtime.forms import Site, evaluate_form
+from pdec.training.goals import Block
+from pdec.training.workers import Workers
+
+Solve = Callable[[Tensor], Tensor]
+
+
+class Linearisation(Protocol):
+    """The residual r and its Jacobian J at some weights."""
+
+    residual: Tensor
+    gradient: Tensor
+
+    def factor(self, damping: float) -> Solve | None:
+        """Solves with the damped Gram matrix J'J; `None` if that cannot be factored."""
+
+    def jvp(self, step: Tensor) -> Tensor: ...
+
+    def vjp(self, rows: Tensor) -> Tensor: ...
+
+
+class System:
+    """Fixed blocks of rows, and any weights for a model of fixed structure."""
+
+    def __init__(
+        self, module: ResidualModule, model: Model, blocks: Sequence[Block], workers: Workers
+    ) -> None:
+        self.module = module
+        self.model = model
+        self.blocks = blocks
+        self.workers = workers
+        self._shares: dict[Site, list[Share]] = {}
+
+    @property
+    def rows(self) -> int:
+        return sum(block.rows for block in self.blocks)
+
+    def shares(self, site: Site) -> list[Share]:
+        if site not in self._shares:
+            self._shares[site] = self.model.locate(site.needs, site.points)
+        return self._shares[site]
+
+    def read(self, model: Model, site: Site, tapes: Sequence[Tape] | None = None) -> Tensor:
+        out = site.points.new_zeros(len(site.needs), len(site.points))
+        return model.read(self.shares(site), out, tapes)
+
+    def residuals(self, model: Model) -> list[Tensor]:
+        """Each block's rows `[size, n]`."""
+        unknowns = unknown_tensors(model)
+
+        def rows(block: Block) -> Tensor:
+            with torch.inference_mode():
+                values = evaluate_form(
+                    self.module, block.placed, lambda site: self.read(model, site), unknowns
+                )
+                return values * block.weights
+
+        for block in self.blocks:
+            for site in block.placed.sites:
+                self.shares(site)
+        return self.workers.map(rows, self.blocks)
+
+    def residual(self, weights: Tensor) -> Tensor:
+        parts = self.residuals(self.model.with_weights(weights))
+        return torch.cat([part.flatten() for part in parts])
+
+
+def unknown_tensors(model: Model) -> dict[str, Tensor]:
+    return {
+        name: torch.tensor(value, dtype=torch.float64, device=model.device)
+        for name, value in model.unknowns.items()
+    }

@@ -1,0 +1,74 @@
+"""From a residual module to a trained model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from pdec.errors import InputError
+from pdec.runtime import ResidualModule
+from pdec.settings import Settings
+from pdec.training.advice import advise
+from pdec.training.balance import derive_scales, survey
+from pdec.training.design import first_model
+from pdec.training.goals import goals_of
+from pdec.training.networks import train_network
+from pdec.training.outcome import Outcome, Progress, Status
+from pdec.training.points import Collocation
+from pdec.training.run import Candidate, Run, Spent
+from pdec.training.spectrum import frequencies
+from pdec.training.workers import hired
+
+
+def train(
+    module: ResidualModule,
+    settings: Settings,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_candidate: Callable[[Candidate], None] | None = None,
+) -> Outcome:
+    """`on_candidate` hears of each model that becomes the best so far."""
+    device = _device(settings.device)
+    with hired(1 if device.type == "cuda" else settings.threads) as workers:
+        rng = np.random.default_rng(settings.seed)
+        run = Run(module, settings, workers, device, rng, on_progress, on_candidate)
+        status = _status(run)
+    assert run.best is not None
+    model = run.best.model.to("cpu")
+    return Outcome(
+        model,
+        status,
+        run.seconds,
+        run.steps,
+        run.best.estimate,
+        tuple(run.history),
+        {name: {"value": value, "std": None} for name, value in model.unknowns.items()},
+        advice=advise(status, run.best, settings.tol),
+    )
+
+
+def _status(run: Run) -> Status:
+    try:
+        _solve(run)
+    except Spent:
+        return "limit"
+    except KeyboardInterrupt:
+        if run.best is None:
+            raise
+        return "interrupted"
+    return "converged" if run.converged else "stalled" if run.steps else "diverged"
+
+
+def _solve(run: Run) -> None:
+    blocks = survey(run.module, goals_of(run.module))
+    scales = derive_scales(run.module, blocks)
+    model = first_model(scales, frequencies(scales, blocks), run.settings, run.rng)
+    train_network(run, Collocation(run, scales, blocks), model.to(run.device))
+
+
+def _device(name: str) -> torch.device:
+    device = torch.device("cpu" if name == "auto" else name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(f"torch finds no device '{name}' on this machine; use --device cpu")
+    return device

@@ -1,0 +1,57 @@
+"""Threads that each work on whole blocks of rows.
+
+The libraries' own thread pools spin at a barrier after every small operation, which makes a step
+many times slower once another process wants a core. So they are held to one thread.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded before it can be limited)
+import torch
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_BY_DEFAULT = 8
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int = 1
+    pool: ThreadPoolExecutor | None = None
+
+    def map(self, job: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        if self.pool is None or len(items) < 2:
+            return [job(item) for item in items]
+        return list(self.pool.map(job, items))
+
+
+@contextmanager
+def hired(count: int | None) -> Iterator[Workers]:
+    count = count or min(available_cores(), _MOST_BY_DEFAULT)
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(count) as pool:
+            yield Workers(count, pool if count > 1 else None)
+    finally:
+        torch.set_num_threads(before)
+
+
+def available_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
+    """The cores that this process may use, within a container's limit."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with suppress(OSError, ValueError):
+        quota, period = map(int, quota_file.read_text().split())
+        cores = min(cores or 1, math.ceil(quota / period))
+    return cores or 1
