@@ -1,0 +1,108 @@
+"""Spec text to statements. Each is parsed alone, so that all syntax errors come at once."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, UnexpectedCharacters, UnexpectedToken
+
+from pdec.language import syntax
+from pdec.language.building import build
+from pdec.language.diagnostics import Errors, Refusal, Span, did_you_mean
+from pdec.language.lines import STATEMENT_KEYWORDS, check_brackets, logical_lines, without_comments
+
+_RESERVED = (*STATEMENT_KEYWORDS, "in", "on", "at", "if", "else", "and", "or", "not")
+_REPLACEMENTS = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "{": "("}
+_REPLACEMENTS |= {"}": ")", "“": '"', "”": '"', "%": "#"}
+
+
+@cache
+def _parser() -> Lark:
+    # The basic lexer reads whole words, so `index` is never `in` and `dex`.
+    return Lark(
+        files("pdec.language").joinpath("grammar.lark").read_text(encoding="utf-8"),
+        parser="lalr",
+        lexer="basic",
+        start=["statement", "expression"],
+        propagate_positions=True,
+    )
+
+
+def parse(errors: Errors) -> tuple[syntax.Node, ...]:
+    """The statements of `errors.source`. One that does not parse is reported, and is `Broken`."""
+    text = without_comments(errors.source.text)
+    statements: list[syntax.Node] = []
+    for span in logical_lines(text):
+        parsed = None
+        with errors.gathering(span):
+            parsed = _parse(text, span, "statement")
+        statements += parsed or [_broken(text, span)]
+    return tuple(statements)
+
+
+def parse_expression(text: str) -> syntax.Node:
+    node: syntax.Node = _parse(text, Span(0, len(text)), "expression")
+    return node
+
+
+def _broken(text: str, span: Span) -> syntax.Broken:
+    keyword, *names = re.findall(r"[^\W\d]\w*", text[span.start : span.end]) or [""]
+    return syntax.Broken(span, tuple(names), keyword)
+
+
+def _parse(text: str, span: Span, start: str) -> Any:
+    check_brackets(text, span)
+    line = text[span.start : span.end]
+    try:
+        return build(_parser().parse(line, start=start), span.start)
+    except UnexpectedCharacters as error:
+        at = span.start + (error.pos_in_stream or 0)
+        hint = f"write {_REPLACEMENTS[text[at]]}" if text[at] in _REPLACEMENTS else ""
+        raise Refusal(f"{text[at]!r} cannot be used here", hint, Span(at, at + 1)) from None
+    except UnexpectedToken as error:
+        ended = error.token.type == "$END"
+        at = len(line) if ended else error.token.start_pos or 0
+        word = "" if ended else str(error.token)
+        message, hint = _explain(line[:at].rstrip(), word, error)
+        here = Span(span.start + at, span.start + at + len(word))
+        raise Refusal(message, hint, here) from None
+
+
+def _explain(before: str, word: str, error: UnexpectedToken) -> tuple[str, str]:
+    """The cause and the fix, when `word` (empty at the end) cannot follow the text `before`."""
+    expected = error.accepts or error.expected
+    previous = "".join(re.findall(r"[\w.']+\Z|\S\Z", before[-40:]))
+    if error.token.type in ("NAME", "NUMBER", "STRING") and "STAR" in expected:
+        if previous == before and (hint := did_you_mean(before, STATEMENT_KEYWORDS)):
+            return f"no statement starts with '{before}'", hint
+        return f"an operator is missing before '{word}'", f"to multiply, write {previous}*{word}"
+    if word == "if":
+        return "'if' needs brackets round it here", "write (A if CONDITION else B)"
+    if (
+        word in _RESERVED
+        and "NAME" in expected
+        and not (word in ("in", "on", "at") and "LPAR" in expected)
+    ):
+        return f"'{word}' is a keyword, and cannot be a name", "choose another name"
+    if before in STATEMENT_KEYWORDS and word == "=":
+        return f"'{before}' is a keyword, and cannot be a name", "choose another name"
+    found = f"'{word}'" if word else "the end of the statement"
+    wanted = [text for token, text in _WANTED if token in expected]
+    return (f"expected {wanted[0]}, but found {found}" if wanted else f"did not expect {found}"), ""
+
+
+_WANTED = (
+    ("NUMBER", "a value"),
+    ("NAME", "a name"),
+    ("STRING", "a file's name in double quotes"),
+    ("ELSE", "'else'"),
+    ("RPAR", "')'"),
+    ("RSQB", "']'"),
+    ("$END", "the end of the statement"),
+    ("EQUAL", "'='"),
+    ("IN", "'in'"),
+    ("COMMA", "','"),
+)

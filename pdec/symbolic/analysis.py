@@ -1,0 +1,63 @@
+"""The compiler's front end: from a spec's text to a `Problem`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+
+from pdec.errors import InputError
+from pdec.language.diagnostics import Errors, Refusal, Source
+from pdec.language.parser import parse
+from pdec.layout import Layout, Term
+from pdec.symbolic.lowering import Lowering
+from pdec.symbolic.model import Model
+from pdec.symbolic.problem import Method, Problem
+from pdec.symbolic.reading import START, read
+from pdec.symbolic.scope import Scope
+from pdec.tables import read_text
+
+MOST_BYTES = 2**18
+
+
+def analyse(
+    path: Path, overrides: Mapping[str, str] = MappingProxyType({}), text: str | None = None
+) -> Problem:
+    """`text` stands in for the file's content. A `SpecError` lists all that is wrong with it."""
+    text = read_text(path, MOST_BYTES) if text is None else text
+    if len(text) > MOST_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MOST_BYTES / 2**20:.3g} MiB")
+    errors = Errors(Source(str(path), text))
+    model, scope = read(parse(errors), overrides, path.parent, errors)
+    layout, methods = _lower(path.stem, model, scope, errors)
+    errors.raise_any()
+    return Problem(layout, tuple(scope.constants), methods, text, tuple(sorted(overrides.items())))
+
+
+def _lower(
+    name: str, model: Model, scope: Scope, errors: Errors
+) -> tuple[Layout, tuple[Method, ...]]:
+    lowering = Lowering(scope, [s.label for s in model.statements if s.label])
+    domain = scope.jets.domain
+    terms: list[Term] = []
+    for statement in model.statements:
+        with errors.gathering(statement.span):
+            terms.append(lowering.term(statement))
+    if not errors.found and not any(term.kind == "equation" for term in terms):
+        hint = "an equation without 'on' or 'at' holds in the whole domain"
+        errors.add(Refusal("the spec has no equation", hint), START)
+    for axis in domain.axes:
+        terms += lowering.periodic(axis, terms) if axis.periodic else []
+    layout = Layout(
+        name=name,
+        domain=domain,
+        fields=tuple(scope.fields.values()),
+        terms=tuple(terms),
+        unknowns=model.unknowns,
+        guesses=tuple(lowering.answer("guess", answer) for answer in model.guesses),
+        exact=tuple(lowering.answer("exact", answer) for answer in model.exact),
+        reference=model.reference,
+        files=(model.reference,) if model.reference else (),
+        settings=model.settings,
+    )
+    return layout, tuple(lowering.methods)

@@ -1,0 +1,93 @@
+"""Total derivatives of real expressions. SymPy's own are complex, and lose jumps."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import sympy
+
+from pdec.language.diagnostics import not_implemented
+from pdec.symbolic.arithmetic import bounded, symbol
+from pdec.symbolic.jets import Jets
+
+
+class Partial(sympy.Function):
+    """`Partial(expression, axis)`, left unexpanded so that a flux can still be seen in it."""
+
+    nargs = 2
+    is_real = True
+    is_commutative = True
+
+
+def partial(expression: sympy.Expr, axis: str, jets: Jets) -> sympy.Expr:
+    if expression.is_Atom:
+        return derivative(expression, axis, jets)
+    return Partial(expression, symbol(axis))
+
+
+def expand(expression: sympy.Expr, jets: Jets) -> sympy.Expr:
+    """The expression with every `Partial` worked out."""
+
+    @cache
+    def expanded(part: sympy.Basic) -> sympy.Basic:
+        arguments = tuple(map(expanded, part.args))
+        if isinstance(part, Partial):
+            return derivative(arguments[0], arguments[1].name, jets)
+        return part if arguments == part.args else part.func(*arguments)
+
+    return bounded(expanded(expression))
+
+
+def derivative(expression: sympy.Expr, axis: str, jets: Jets) -> sympy.Expr:
+    """Normals count as constant, so that `dn(dn(u))` is the second derivative along one."""
+
+    @cache
+    def d(part: sympy.Expr) -> sympy.Expr:
+        if part in jets.meanings:
+            jet = jets.meanings[part]
+            arguments = {axis: symbol(axis), **dict(jet.moves)}
+            slopes = {name: d(argument) for name, argument in arguments.items()}
+            return sympy.Add(*(jets.raised(jet, n) * s for n, s in slopes.items() if s != 0))
+        if part.is_Atom:
+            return sympy.Integer(part.is_Symbol and part.name == axis)
+        if any(d(switch) != 0 for switch in _switches(part)):
+            raise not_implemented("a derivative of something that jumps")
+        if isinstance(part, sympy.Piecewise):
+            return sympy.Piecewise(*((d(value), when) for value, when in part.args))
+        slopes = {index: d(argument) for index, argument in enumerate(part.args)}
+        if isinstance(part, sympy.Min | sympy.Max):
+            return _extreme_slope(part, list(slopes.values()))
+        return sympy.Add(*(_outer(part, i) * slope for i, slope in slopes.items() if slope != 0))
+
+    return bounded(d(expression))
+
+
+def _switches(part: sympy.Expr) -> list[sympy.Expr]:
+    """Expressions at whose zeros the part jumps."""
+    if isinstance(part, sympy.Piecewise):
+        relations = (r for _, when in part.args for r in when.atoms(sympy.Rel))
+        return [relation.lhs - relation.rhs for relation in sympy.ordered(relations)]
+    return list(part.args) if isinstance(part, sympy.sign) else []
+
+
+def _outer(part: sympy.Expr, index: int) -> sympy.Expr:
+    """The derivative with respect to one argument."""
+    if part.is_Add:
+        return sympy.S.One
+    if part.is_Mul:
+        return sympy.Mul(*part.args[:index], *part.args[index + 1 :])
+    if part.is_Pow:
+        base, exponent = part.args
+        return part * sympy.log(base) if index else exponent * base ** (exponent - 1)
+    if isinstance(part, sympy.Abs):
+        return sympy.sign(part.args[0], evaluate=False)
+    return part.fdiff(index + 1)
+
+
+def _extreme_slope(part: sympy.Expr, slopes: list[sympy.Expr]) -> sympy.Expr:
+    wins = sympy.Ge if isinstance(part, sympy.Max) else sympy.Le
+    branches = [
+        (slope, sympy.And(*(wins(value, later, evaluate=False) for later in part.args[i + 1 :])))
+        for i, (value, slope) in enumerate(zip(part.args, slopes, strict=True))
+    ]
+    return sympy.Piecewise(*branches)

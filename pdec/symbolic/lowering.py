@@ -1,0 +1,106 @@
+"""From a model to methods, and the terms and probes that say how to feed them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sympy
+
+from pdec.geometry import Axis, Formula, Place
+from pdec.language.diagnostics import Refusal
+from pdec.layout import Form, Need, Probe, Term
+from pdec.symbolic.arithmetic import symbol
+from pdec.symbolic.derivatives import expand
+from pdec.symbolic.formulas import formula
+from pdec.symbolic.jets import Jet
+from pdec.symbolic.model import Answer, Statement
+from pdec.symbolic.naming import identifier, unique
+from pdec.symbolic.problem import Method
+from pdec.symbolic.scope import Scope
+from pdec.symbolic.simplifying import simplified
+
+Moves = tuple[tuple[str, Formula], ...]
+
+
+class Lowering:
+    """Gathers the methods of one module. `labels` are the user's, which others must avoid."""
+
+    def __init__(self, scope: Scope, labels: Sequence[str]) -> None:
+        self.scope = scope
+        self.methods: list[Method] = []
+        self._names: set[str] = set()
+        self._labels = set(labels)
+        self._unused_labels = set(labels)
+
+    def term(self, statement: Statement) -> Term:
+        source = self.scope.source
+        residuals = [simplified(expand(part, self.scope.jets)) for part in statement.residuals]
+        if not self.scope.jets.within(*residuals):
+            raise Refusal(
+                "this says nothing about any field", "use 'const' or 'let' to name a value"
+            )
+        label = self._label(statement.label, self._default_label(statement))
+        text = source.quote(statement.span)
+        form = self.form(label, text, residuals, statement.place)
+        line, _ = source.position(statement.span)
+        return Term(label, statement.kind, statement.place, form, text, line)
+
+    def periodic(self, axis: Axis, terms: Sequence[Term]) -> list[Term]:
+        """Ties each field's derivatives along the axis, below the order of the equations."""
+        jets = self.scope.jets
+        column = jets.domain.index(axis.name)
+        needs = [n for t in terms if t.kind == "equation" for p in t.form.probes for n in p.needs]
+        ties = []
+        for field in self.scope.fields.values():
+            highest = max([1, *(need.orders[column] for need in needs if need.field == field.name)])
+            for order in range(highest if axis.name in field.axes else 0):
+                near = Jet(field, tuple(order * (a == axis) for a in jets.domain.axes))
+                far = replace(near, moves=((axis.name, sympy.Float(axis.high)),))
+                ties.append(jets.symbol(near) - jets.symbol(far))
+        if not ties:
+            return []
+        label, text = self._label(None, f"periodic_{axis.name}"), f"periodic {axis.name}"
+        place = Place(fixed=((axis.name, axis.low),))
+        return [Term(label, "periodic", place, self.form(label, text, ties, place), text)]
+
+    def answer(self, keyword: str, answer: Answer) -> tuple[str, str]:
+        text = f"{keyword} {self.scope.source.quote(answer.span)}"
+        return answer.name, self._method(f"{keyword}_{answer.name}", text, [answer.value])
+
+    def form(self, label: str, text: str, outputs: Sequence[sympy.Expr], place: Place) -> Form:
+        """Needs at the form's own points come first; those of moved probes are `u@1`, `u@2`..."""
+        jets = self.scope.jets
+        probes: dict[Moves, dict[Need, None]] = {(): {}}
+        renamed = {}
+        for old, jet in jets.within(*outputs).items():
+            moves = self._moves(jet, place)
+            needs = probes.setdefault(moves, {})
+            name = jets.name(jet, list(probes).index(moves))
+            needs[Need(name, jet.field.name, jet.orders)] = None
+            renamed[old] = symbol(name)
+        changed = {old: new for old, new in renamed.items() if old != new}
+        method = self._method(label, text, [output.xreplace(changed) for output in outputs])
+        read = tuple(Probe(tuple(needs), moves) for moves, needs in probes.items() if needs)
+        return Form(method, read, size=len(outputs))
+
+    def _moves(self, jet: Jet, place: Place) -> Moves:
+        moves = ((axis, formula(value, self.scope.values)) for axis, value in jet.moves)
+        return tuple(move for move in moves if move not in place.fixed)
+
+    def _method(self, label: str, text: str, outputs: Sequence[sympy.Expr]) -> str:
+        name = unique(identifier(label), self._names)
+        self.methods.append(Method(name, text, tuple(outputs)))
+        return name
+
+    def _label(self, given: str | None, default: str) -> str:
+        if given is not None and given in self._unused_labels:
+            self._unused_labels.remove(given)
+            return given
+        return unique(given or default, self._labels)
+
+    def _default_label(self, statement: Statement) -> str:
+        time = self.scope.jets.domain.time
+        if time and (time.name, time.low) in statement.place.fixed:
+            return "initial"
+        return "boundary" if statement.place.boundary else statement.kind

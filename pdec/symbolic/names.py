@@ -1,0 +1,124 @@
+"""The value of a name, alone or with arguments."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pdec.language import syntax
+from pdec.language.diagnostics import Refusal, did_you_mean, not_implemented
+from pdec.language.parser import parse_expression
+from pdec.symbolic.arithmetic import symbol
+from pdec.symbolic.builtins import FUNCTIONS, VALUES, arguments
+from pdec.symbolic.derivatives import expand
+from pdec.symbolic.problem import Constant
+from pdec.symbolic.tensors import Tensor, scalar, tensor
+
+if TYPE_CHECKING:
+    from pdec.symbolic.expressions import Evaluator
+
+
+def look_up(evaluator: Evaluator, name: str) -> Tensor:
+    scope = evaluator.scope
+    if name in evaluator.bound:
+        return evaluator.bound[name]
+    if name in scope.declarations:
+        return _declared(evaluator.outermost, name)
+    if name in VALUES:
+        return VALUES[name](scope.jets)
+    readings = scope.readings(name)
+    if len(readings) > 1:
+        raise Refusal(f"'{name}' could mean two derivatives", "write it with diff(...)")
+    if not readings:
+        raise _undeclared(evaluator, name)
+    stem, axes = readings[0]
+    return evaluator.differentiated(look_up(evaluator, stem), axes)
+
+
+def _declared(evaluator: Evaluator, name: str) -> Tensor:
+    scope = evaluator.scope
+    match scope.declarations[name]:
+        case syntax.Const(value=value):
+            return scope.once(name, lambda: _constant(evaluator, name, value))
+        case syntax.Let(parameters=None, value=value):
+            return scope.once(name, lambda: evaluator.value(value))
+        case syntax.Let():
+            raise _needs_arguments(name)
+        case syntax.Unknown():
+            return tensor(symbol(name))
+        case syntax.Region(span=span):
+            raise not_implemented("a region", span)
+        case syntax.Field() if name in scope.fields:
+            return tensor(scope.jets.value(scope.fields[name]))
+        case syntax.Extent() if name in scope.coordinates:
+            return scope.coordinates[name]
+    raise Refusal(f"the domain needs constants, and '{name}' is not one")
+
+
+def _constant(evaluator: Evaluator, name: str, node: syntax.Node) -> Tensor:
+    scope = evaluator.scope
+    text = scope.overrides.get(name)
+    try:
+        definition, value = evaluator.constant(node if text is None else parse_expression(text))
+    except Refusal as refusal:
+        if text is None:
+            raise
+        raise Refusal(f"--set {name}={text}: {refusal.message}", refusal.hint) from None
+    scope.constants.append(Constant(name, definition, value))
+    scope.values[name] = value
+    return tensor(symbol(name))
+
+
+def _needs_arguments(name: str) -> Refusal:
+    return Refusal(f"'{name}' is a function, and needs arguments", f"write {name}(...)")
+
+
+def _undeclared(evaluator: Evaluator, name: str) -> Refusal:
+    scope = evaluator.scope
+    stem, _, suffix = name.rpartition("_")
+    if name in FUNCTIONS:
+        return _needs_arguments(name)
+    if name.lower() in ("inf", "infinity"):
+        return Refusal("bounds and values must be finite", "truncate the domain at a large number")
+    if stem in scope.fields:
+        hint = f"the coordinates are {', '.join(scope.jets.domain.names)}"
+        return Refusal(f"'{name}' is no derivative: '{suffix}' is not made of coordinates", hint)
+    hint = did_you_mean(name, [*evaluator.bound, *scope.declarations, *VALUES, *FUNCTIONS])
+    return Refusal(f"'{name}' is not declared", hint or f"declare it, as in const {name} = 1")
+
+
+def call(evaluator: Evaluator, node: syntax.Call) -> Tensor:
+    scope = evaluator.scope
+    name = node.callee.text if isinstance(node.callee, syntax.Name) else ""
+    if name not in evaluator.bound:
+        match scope.declarations.get(name):
+            case None if name in FUNCTIONS:
+                return FUNCTIONS[name](evaluator, node)
+            case syntax.Let(parameters=tuple() as parameters, value=body):
+                values = arguments(evaluator, node, len(parameters))
+                bound = {p.text: value for p, value in zip(parameters, values, strict=True)}
+                with scope.defining(name):
+                    return evaluator.outermost.binding(bound).value(body)
+    return _moved(evaluator, node)
+
+
+def _moved(evaluator: Evaluator, node: syntax.Call) -> Tensor:
+    """A field or one of its derivatives at other coordinates, such as `u_t(x, 0)`."""
+    jets = evaluator.scope.jets
+    callee = evaluator.value(node.callee)
+    jet = None if callee.ndim else jets.meanings.get(callee.item())
+    name = evaluator.scope.source.quote(node.callee.span)
+    if jet is None or jet.moves:
+        hint = f"to multiply, put * before the bracket: {name}*(...)"
+        raise Refusal(f"'{name}' is not a function", hint, node.callee.span)
+    axes = [a for a in jet.field.axes if jets.domain.axes[jets.domain.index(a)].kind != "param"]
+    if len(node.arguments) != len(axes):
+        hint = f"to multiply, write {name}*(...)"
+        raise Refusal(f"'{name}' takes the arguments ({', '.join(axes)})", hint)
+    values = [expand(scalar(value), jets) for value in arguments(evaluator, node, len(axes))]
+    allowed = {*jets.domain.names, *evaluator.scope.values}
+    if any(free.name not in allowed for value in values for free in value.free_symbols):
+        message = f"the arguments of '{name}' may hold only coordinates and constants"
+        raise Refusal(message, f"to multiply, write {name}*(...)")
+    moves = tuple((a, value) for a, value in zip(axes, values, strict=True) if value != symbol(a))
+    return tensor(jets.symbol(replace(jet, moves=moves)))

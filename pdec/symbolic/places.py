@@ -1,0 +1,131 @@
+"""Where a statement holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import sympy
+
+from pdec.geometry import All, AnyOf, Compare, Domain, Not, Place, Predicate
+from pdec.geometry.sampling import dimension
+from pdec.language import syntax
+from pdec.language.diagnostics import Refusal, located
+from pdec.symbolic.expressions import Evaluator
+from pdec.symbolic.formulas import predicate
+
+BOUNDARY = Place(boundary=True)
+
+
+def is_rest(where: syntax.Where | None) -> bool:
+    return where is not None and where.keyword == "on" and _is_word(where.condition, "rest")
+
+
+def place(where: syntax.Where, evaluator: Evaluator) -> Place:
+    """`on rest` gives the whole boundary, which `rest` cuts down once all places are known."""
+    domain = evaluator.scope.jets.domain
+    with located(where.span):
+        nodes = list(_conjuncts(where.condition))
+        if where.keyword == "on":
+            nodes = [] if is_rest(where) else [n for n in nodes if not _is_word(n, "boundary")]
+        if any(_is_word(node, "boundary") or _is_word(node, "rest") for node in nodes):
+            raise Refusal("this is not a place", "write 'on boundary', or 'on rest' alone")
+        conditions = [c for node in nodes for c in sympy.And.make_args(evaluator.condition(node))]
+        parts = [predicate(c, evaluator.scope.values) for c in sympy.ordered(conditions)]
+        return _BY_KEYWORD[where.keyword](domain, parts)
+
+
+def _on(domain: Domain, parts: Sequence[Predicate]) -> Place:
+    found = Place(boundary=True, where=_all(parts))
+    if dimension(domain, BOUNDARY) < 0:
+        raise Refusal("this domain has no boundary in space", "write 'at', as in at t = 0")
+    if dimension(domain, found) < dimension(domain, BOUNDARY):
+        if dimension(domain, Place(where=found.where)) < 0:
+            raise _empty(domain)
+        hint = "for a slice, a point, a moment or a periodic side, write 'at' in place of 'on'"
+        raise Refusal("this is no piece of the boundary", hint)
+    return found
+
+
+def _in(domain: Domain, parts: Sequence[Predicate]) -> Place:
+    found = _occupied(domain, Place(where=_all(parts)))
+    if dimension(domain, found) < len(domain.axes):
+        raise Refusal("this is a slice, not a part of the domain", "write 'at' or 'on'")
+    return found
+
+
+def _at(domain: Domain, parts: Sequence[Predicate]) -> Place:
+    fixed: dict[str, float] = {}
+    others = []
+    for part in parts:
+        match part:
+            case Compare(str(name), "=", float(value)) | Compare(float(value), "=", str(name)) if (
+                name not in fixed
+            ):
+                fixed[name] = value
+            case _:
+                others.append(part)
+    found = section(domain, fixed, _all(others))
+    if dimension(domain, found) == len(domain.axes):
+        raise Refusal("'at' needs a slice or a point, such as x = 0", "for a part, write 'in'")
+    return found
+
+
+_BY_KEYWORD = {"on": _on, "in": _in, "at": _at}
+
+
+def section(domain: Domain, fixed: Mapping[str, float], where: Predicate | None = None) -> Place:
+    """A slice or a point. One that lies within a side is boundary, so it has a normal."""
+    ordered = tuple((name, fixed[name]) for name in domain.names if name in fixed)
+    inside = _occupied(domain, Place(False, where, ordered))
+    side = Place(True, where, ordered)
+    ends = [
+        axis
+        for axis in domain.space
+        if axis.name in fixed
+        and min(fixed[axis.name] - axis.low, axis.high - fixed[axis.name]) <= axis.tolerance
+    ]
+    on_side = len(ends) <= 1 and dimension(domain, side) == dimension(domain, inside)
+    return side if on_side else inside
+
+
+def rest(domain: Domain, named: Sequence[Place]) -> Place:
+    """The boundary without the pieces of it among the named places."""
+    whole = dimension(domain, BOUNDARY)
+    pieces = [piece for piece in named if piece.boundary and dimension(domain, piece) == whole]
+    conditions = tuple(dict.fromkeys(map(_condition, pieces)))
+    found = Place(boundary=True, where=Not(AnyOf(conditions)) if conditions else None)
+    if dimension(domain, found) < whole:
+        raise Refusal("'rest' has no points: other conditions name the whole boundary")
+    return found
+
+
+def _condition(piece: Place) -> Predicate:
+    parts: list[Predicate] = [Compare(name, "=", value) for name, value in piece.fixed]
+    return _all([*parts, piece.where] if piece.where else parts) or All(())
+
+
+def _occupied(domain: Domain, found: Place) -> Place:
+    if dimension(domain, found) < 0:
+        raise _empty(domain)
+    return found
+
+
+def _empty(domain: Domain) -> Refusal:
+    bounds = ", ".join(f"{a.name} in [{a.low:.12g}, {a.high:.12g}]" for a in domain.axes)
+    return Refusal("this place has no points", f"the domain is {bounds}")
+
+
+def _all(parts: Sequence[Predicate]) -> Predicate | None:
+    return All(tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
+
+
+def _conjuncts(node: syntax.Node) -> Iterator[syntax.Node]:
+    if isinstance(node, syntax.Logic) and node.operator == "and":
+        for operand in node.operands:
+            yield from _conjuncts(operand)
+    else:
+        yield node
+
+
+def _is_word(node: syntax.Node, word: str) -> bool:
+    return isinstance(node, syntax.Name) and node.text == word
