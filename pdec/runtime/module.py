@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import torch
 
+from pdec.errors import InputError
 from pdec.layout import Layout
 
 Inputs = Mapping[str, torch.Tensor]
@@ -35,8 +36,12 @@ class ResidualModule(torch.nn.Module):
     def evaluate(self, method: str, at: Inputs) -> torch.Tensor:
         """A method's outputs `[size, n]`, in the shape, dtype and device of the tensors in `at`."""
         like = next(iter(at.values()), torch.zeros(1, dtype=torch.float64))
-        outputs = [
-            torch.as_tensor(output, dtype=like.dtype, device=like.device)
-            for output in getattr(self, method)(at)
-        ]
+        try:
+            values = getattr(self, method)(at)
+        except (ArithmeticError, ValueError) as error:
+            # Tensors give NaN; only the floats that constants are held in can raise.
+            raise InputError(
+                f"'{method}' has no finite value with these constants ({error.args[-1]})"
+            ) from error
+        outputs = [torch.as_tensor(value, dtype=like.dtype, device=like.device) for value in values]
         return torch.stack(torch.broadcast_tensors(*outputs, *at.values())[: len(outputs)])

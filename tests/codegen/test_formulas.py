@@ -160,3 +160,11 @@ def test_constants_follow_those_they_are_built_on(printed):
     assert kind().b == pytest.approx(constants[2].value, rel=1e-15)
     assert kind(k=16).law({}) == (2.5,)
     assert (kind(k=0).b, kind(a=4).b, kind(b=3).b) == (-1, 0.25, 3)
+
+
+@pytest.mark.parametrize(
+    "factor", [1 / (k - K.definition), sp.sqrt(k - 1), (k + 2) ** 999], ids=str
+)
+def test_constants_that_give_no_number_are_bad_input(printed, factor):
+    with pytest.raises(InputError, match="'law' has no finite value with these constants"):
+        value(printed, k * factor * u, inputs(POINTS))
