@@ -1,5 +1,6 @@
 """The list of commands, and the exit on bad input that they share."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
@@ -47,8 +48,9 @@ def _without_traceback(command: Callable[..., None]) -> Callable[..., None]:
             command(**arguments)
         except InputError as error:
             message = str(error)
-            # The compiler's messages carry their own position and severity.
-            typer.echo(message if "error: " in message else f"error: {message}", err=True)
+            # Editors look for a position at the start of a line.
+            positioned = re.match(r".+:\d+:\d+: ", message)
+            typer.echo(message if positioned else f"error: {message}", err=True)
             raise typer.Exit(Exit.BAD_INPUT) from None
 
     return run

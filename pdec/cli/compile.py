@@ -18,7 +18,7 @@ GENERATED = Path("generated")
 
 
 def compile_specs(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="The .pde files.")],
+    specs: Annotated[list[Path], typer.Argument(metavar="SPEC", help="The .pde files.")],
     out: Annotated[
         Path, typer.Option("-o", "--out", metavar="DIR", help="Where the modules go.")
     ] = GENERATED,
@@ -47,7 +47,7 @@ def compile_aloud(
 
     compiled = compile_spec(spec, overrides, text, target)
     for warning in compiled.problem.warnings:
-        typer.echo(warning if "warning: " in warning else f"warning: {warning}", err=True)
+        typer.echo(f"warning: {warning}", err=True)
     return compiled
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import safetensors.torch
 
 from pdec.errors import InputError
+from pdec.layout import Layout
 from pdec.layout.codec import decode, encode
 from pdec.models.model import Model
 from pdec.results.destination import is_run, publish
@@ -74,6 +75,8 @@ def _load(run: Path) -> Solution:
         raise ValueError(f"it has format {document['format']}, and this pdec reads {FORMAT}")
     result = Result(**{f.name: document[f.name] for f in fields(Result) if f.name in document})
     layout = decode(_json(run / "layout.json"))
+    if not isinstance(layout, Layout):
+        raise ValueError("layout.json holds no layout")
     weights = safetensors.torch.load((run / "model.safetensors").read_bytes())
     model = Model.restore(layout, _json(run / "model.json"), weights)
     settings = Settings(**_json(run / "settings.json"))

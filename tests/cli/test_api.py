@@ -29,7 +29,7 @@ def test_a_run_is_rescued_if_its_place_fails_during_training(here, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(here / "data"))
     with pytest.raises(pdec.InputError, match="it is saved in"):
         block = (here / "runs").touch
-        pdec.train("decay.pde", out="runs/a", on_progress=lambda _: block(), steps=1, **SMALL)
+        pdec.train("decay.pde", out="runs/a", on_progress=lambda _: block(), tol=1e-2, **SMALL)
     (rescued,) = here.glob("data/pdec-*/decay")
     assert pdec.load(rescued).fields == ("y",)
 
