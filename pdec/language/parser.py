@@ -49,8 +49,7 @@ def parse_expression(text: str) -> syntax.Node:
 
 
 def _broken(text: str, span: Span) -> syntax.Broken:
-    keyword, *names = re.findall(r"[^\W\d]\w*", text[span.start : span.end]) or [""]
-    return syntax.Broken(span, tuple(names), keyword)
+    return syntax.Broken(span, re.split(r"\W", text[span.start : span.end], maxsplit=1)[0])
 
 
 def _parse(text: str, span: Span, start: str) -> Any:

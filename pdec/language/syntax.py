@@ -239,7 +239,6 @@ class Equation(Node):
 
 @dataclass(frozen=True)
 class Broken(Node):
-    """A statement that did not parse, with the names that it may have declared."""
+    """A statement that did not parse, and its first word."""
 
-    names: tuple[str, ...]
     keyword: str

@@ -50,8 +50,12 @@ def parts(expression: sympy.Basic) -> Iterator[sympy.Basic]:
 
 def bounded(expression: sympy.Expr) -> sympy.Expr:
     if size(expression) > MOST_NODES:
-        raise Refusal(f"written out, this has more than the limit of {MOST_NODES:,} operations")
+        raise too_large()
     return expression
+
+
+def too_large() -> Refusal:
+    return Refusal(f"written out, this has more than the limit of {MOST_NODES:,} operations")
 
 
 def checked(expression: sympy.Expr) -> sympy.Expr:
@@ -83,6 +87,15 @@ def apply(function: Callable[..., sympy.Expr], *arguments: sympy.Expr) -> sympy.
     if function is sympy.exp and arguments[0].has(sympy.log):
         arguments = (_inexact(arguments[0]),)
     return checked(function(*arguments))
+
+
+def piecewise(*branches: tuple[sympy.Expr, object]) -> sympy.Expr:
+    """Its conditions hold only comparisons, `and`, `or` and `not`."""
+    try:
+        return sympy.Piecewise(*branches).replace(sympy.ITE, lambda *a: sympy.ITE(*a).to_nnf())
+    except TypeError:
+        # SymPy raises this on comparing a branch that is complex or undefined.
+        raise _undefined() from None
 
 
 def _inexact(expression: sympy.Expr) -> sympy.Expr:

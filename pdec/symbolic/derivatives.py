@@ -7,7 +7,7 @@ from functools import cache
 import sympy
 
 from pdec.language.diagnostics import not_implemented
-from pdec.symbolic.arithmetic import bounded, symbol
+from pdec.symbolic.arithmetic import MOST_NODES, bounded, piecewise, symbol, too_large
 from pdec.symbolic.jets import Jets
 
 
@@ -53,11 +53,13 @@ def derivative(expression: sympy.Expr, axis: str, jets: Jets) -> sympy.Expr:
         if any(d(switch) != 0 for switch in _switches(part)):
             raise not_implemented("a derivative of something that jumps")
         if isinstance(part, sympy.Piecewise):
-            return sympy.Piecewise(*((d(value), when) for value, when in part.args))
-        slopes = {index: d(argument) for index, argument in enumerate(part.args)}
+            return piecewise(*((d(value), when) for value, when in part.args))
+        inner = [d(argument) for argument in part.args]
+        if part.is_Mul and len(inner) * sum(slope != 0 for slope in inner) > MOST_NODES:
+            raise too_large()
         if isinstance(part, sympy.Min | sympy.Max):
-            return _extreme_slope(part, list(slopes.values()))
-        return sympy.Add(*(_outer(part, i) * slope for i, slope in slopes.items() if slope != 0))
+            return _extreme_slope(part, inner)
+        return sympy.Add(*(_outer(part, i) * slope for i, slope in enumerate(inner) if slope != 0))
 
     return bounded(d(expression))
 
@@ -90,4 +92,4 @@ def _extreme_slope(part: sympy.Expr, slopes: list[sympy.Expr]) -> sympy.Expr:
         (slope, sympy.And(*(wins(value, later, evaluate=False) for later in part.args[i + 1 :])))
         for i, (value, slope) in enumerate(zip(part.args, slopes, strict=True))
     ]
-    return sympy.Piecewise(*branches)
+    return piecewise(*branches)

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
+
+import numpy as np
 
 from pdec.geometry import Place
+from pdec.geometry.formula import evaluate
+from pdec.geometry.sampling import sample
 from pdec.language import syntax
 from pdec.language.diagnostics import Errors, Refusal
 from pdec.layout.records import TermKind
@@ -17,12 +22,14 @@ from pdec.symbolic.jets import Jet
 from pdec.symbolic.model import Statement
 from pdec.symbolic.scope import Scope
 
+_CHECKED_POINTS = 4096
+
 
 def read_equations(
     nodes: Sequence[syntax.Equation], evaluator: Evaluator, errors: Errors
 ) -> tuple[Statement, ...]:
     statements: list[Statement] = []
-    for node in nodes:
+    for node in chain.from_iterable(map(places.alternatives, nodes)):
         with errors.gathering(node.span):
             statements.append(_statement(node, evaluator, errors))
     scope = evaluator.scope
@@ -49,7 +56,8 @@ def _statement(node: syntax.Equation, evaluator: Evaluator, errors: Errors) -> S
     if node.where is None and (fixed := _fixed_by_arguments(jets, scope)):
         place = places.section(scope.jets.domain, fixed)
     for jet in jets:
-        _check_arguments(jet, scope)
+        if jet.moves:
+            _check_arguments(jet, place, scope)
     free = (symbol.name for part in (*left, *right) for symbol in part.free_symbols)
     if not place.boundary and any(name.startswith(NORMAL_PREFIX) for name in free):
         message = "'normal', 'tangent' and 'dn' have a meaning only on the boundary"
@@ -77,9 +85,16 @@ def _fixed_by_arguments(jets: Iterable[Jet], scope: Scope) -> dict[str, float]:
     return {axis: value for axis, value in fixed.items() if axis not in varying}
 
 
-def _check_arguments(jet: Jet, scope: Scope) -> None:
-    if numbers := _numbers(jet, scope):
-        places.section(scope.jets.domain, numbers)
+def _check_arguments(jet: Jet, place: Place, scope: Scope) -> None:
+    """A field has no value outside the domain, as `y(t - 1)` would need at the start."""
+    domain = scope.jets.domain
+    points = sample(domain, place, _CHECKED_POINTS, np.random.default_rng(0)).points
+    for name, value in jet.moves:
+        axis = domain.axes[domain.index(name)]
+        moved = evaluate(formula(value, scope.values), domain.columns(points))
+        if not np.all((moved >= axis.low - axis.tolerance) & (moved <= axis.high + axis.tolerance)):
+            message = f"'{jet.field.name}' is taken at {name} = {value}, outside the domain"
+            raise Refusal(message, f"{name} is in [{axis.low:.12g}, {axis.high:.12g}]")
 
 
 def _named_places(statement: Statement, scope: Scope) -> list[Place]:

@@ -182,7 +182,9 @@ class Evaluator:
         branches = tensors.alike(
             [self.value(node.then), self.value(node.otherwise)], "the branches"
         )
-        return each(lambda then, other: sympy.Piecewise((then, when), (other, True)), *branches)
+        return each(
+            lambda then, other: arithmetic.piecewise((then, when), (other, True)), *branches
+        )
 
 
 def is_condition(node: syntax.Node) -> bool:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import sympy
 
 from pdec.geometry import All, AnyOf, Compare, Domain, Not, Place, Predicate
+from pdec.geometry.predicates import comparisons
 from pdec.geometry.sampling import dimension
 from pdec.language import syntax
-from pdec.language.diagnostics import Refusal, located
+from pdec.language.diagnostics import Refusal, located, not_implemented
 from pdec.symbolic.expressions import Evaluator
 from pdec.symbolic.formulas import predicate
 
@@ -18,6 +20,14 @@ BOUNDARY = Place(boundary=True)
 
 def is_rest(where: syntax.Where | None) -> bool:
     return where is not None and where.keyword == "on" and _is_word(where.condition, "rest")
+
+
+def alternatives(node: syntax.Equation) -> list[syntax.Equation]:
+    """A place has one value for each fixed coordinate, so `at A or B` is two statements."""
+    match node.where:
+        case syntax.Where(span, "at", syntax.Logic(operator="or", operands=operands)):
+            return [replace(node, where=syntax.Where(span, "at", part)) for part in operands]
+    return [node]
 
 
 def place(where: syntax.Where, evaluator: Evaluator) -> Place:
@@ -39,18 +49,15 @@ def _on(domain: Domain, parts: Sequence[Predicate]) -> Place:
     if dimension(domain, BOUNDARY) < 0:
         raise Refusal("this domain has no boundary in space", "write 'at', as in at t = 0")
     if dimension(domain, found) < dimension(domain, BOUNDARY):
-        if dimension(domain, Place(where=found.where)) < 0:
-            raise _empty(domain)
         hint = "for a slice, a point, a moment or a periodic side, write 'at' in place of 'on'"
-        raise Refusal("this is no piece of the boundary", hint)
+        raise Refusal(f"this is no piece of the boundary of {_bounds(domain)}", hint)
     return found
 
 
 def _in(domain: Domain, parts: Sequence[Predicate]) -> Place:
-    found = _occupied(domain, Place(where=_all(parts)))
-    if dimension(domain, found) < len(domain.axes):
-        raise Refusal("this is a slice, not a part of the domain", "write 'at' or 'on'")
-    return found
+    if _has_equality(parts):
+        raise Refusal("'=' gives a slice, not a part of the domain", "write 'at' or 'on'")
+    return _occupied(domain, Place(where=_all(parts)))
 
 
 def _at(domain: Domain, parts: Sequence[Predicate]) -> Place:
@@ -64,10 +71,16 @@ def _at(domain: Domain, parts: Sequence[Predicate]) -> Place:
                 fixed[name] = value
             case _:
                 others.append(part)
-    found = section(domain, fixed, _all(others))
-    if dimension(domain, found) == len(domain.axes):
+    if _has_equality(others):
+        hint = "give each coordinate one value, as in 'at x = 0 and t = 1 or x = 1 and t = 1'"
+        raise not_implemented("this kind of slice", hint=hint)
+    if not fixed:
         raise Refusal("'at' needs a slice or a point, such as x = 0", "for a part, write 'in'")
-    return found
+    return section(domain, fixed, _all(others))
+
+
+def _has_equality(parts: Sequence[Predicate]) -> bool:
+    return any(compare.relation == "=" for compare in comparisons(All(tuple(parts))))
 
 
 _BY_KEYWORD = {"on": _on, "in": _in, "at": _at}
@@ -106,13 +119,12 @@ def _condition(piece: Place) -> Predicate:
 
 def _occupied(domain: Domain, found: Place) -> Place:
     if dimension(domain, found) < 0:
-        raise _empty(domain)
+        raise Refusal("this place has no points", f"the domain is {_bounds(domain)}")
     return found
 
 
-def _empty(domain: Domain) -> Refusal:
-    bounds = ", ".join(f"{a.name} in [{a.low:.12g}, {a.high:.12g}]" for a in domain.axes)
-    return Refusal("this place has no points", f"the domain is {bounds}")
+def _bounds(domain: Domain) -> str:
+    return ", ".join(f"{a.name} in [{a.low:.12g}, {a.high:.12g}]" for a in domain.axes)
 
 
 def _all(parts: Sequence[Predicate]) -> Predicate | None:

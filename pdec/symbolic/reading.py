@@ -128,9 +128,10 @@ def _check_let(node: syntax.Let, evaluator: Evaluator) -> None:
         (evaluator.condition if is_condition(node.value) else evaluator.value)(node.name)
     elif len({name.text for name in node.parameters}) < len(node.parameters):
         raise Refusal(f"'{node.name.text}' has two parameters of one name")
-    elif isinstance(call := node.value, syntax.Call) and isinstance(call.callee, syntax.Name):
-        if call.callee.text == "table" and "table" not in evaluator.scope.declarations:
-            evaluator.value(call)
+    elif "table" not in evaluator.scope.declarations:
+        match node.value:
+            case syntax.Call(callee=syntax.Name(text="table")):
+                evaluator.value(node.value)
 
 
 def _answer(

@@ -33,6 +33,9 @@ class Scope:
         self._known: dict[str, Tensor | Refusal] = {}
         self._active: list[str] = []
         self._steps = 0
+        self._exhausted = Refusal(
+            f"written out, the spec is past the limit of {MOST_STEPS:,} steps"
+        )
         for statement in statements:
             for name in _declared(statement):
                 with errors.gathering(name.span):
@@ -75,8 +78,7 @@ class Scope:
         """Counts work, since nested sums and functions can ask for any amount of it."""
         self._steps += 1
         if self._steps > MOST_STEPS:
-            message = f"written out, the spec has more than the limit of {MOST_STEPS:,} operations"
-            raise Refusal(message)
+            raise self._exhausted.with_traceback(None)
 
     def readings(self, name: str) -> list[tuple[str, tuple[str, ...]]]:
         """The ways to read a name like `u_xt` as a field or `let`, and the axes after it."""
