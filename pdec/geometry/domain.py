@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pdec.geometry.formula import Array
 from pdec.geometry.predicates import Mask, Predicate
@@ -97,6 +98,6 @@ class Sample:
     weights: Array
     normals: Array | None = None
 
-    def select(self, kept: Mask) -> Sample:
+    def select(self, kept: NDArray[Any]) -> Sample:
         normals = None if self.normals is None else self.normals[kept]
         return Sample(self.points[kept], self.weights[kept], normals)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from torch import Tensor
 
 from pdec.geometry.formula import Array
 from pdec.models import functions
@@ -87,7 +88,8 @@ class Rbf(Embedding):
         return tape.product(bumps, tape.apply(functions.power(-1), tape.total(bumps)))
 
 
-def _decay(z, order):
+def _decay(z: Tensor, order: int) -> list[Tensor]:
+    """exp(-z), times a factor that normalising cancels, so that the sum cannot underflow."""
     value = (z.amin(0, keepdim=True).detach() - z).exp()
     return [value if m % 2 == 0 else -value for m in range(order + 1)]
 

@@ -18,7 +18,7 @@ from pdec.models.jets import Algebra, algebra_for
 from pdec.models.network import Network
 from pdec.models.tape import Tape
 
-_CHUNK = 8192
+_CHUNK = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,9 @@ class Model:
             }
             if served:
                 algebra = algebra_for(orders for _, orders in served.values())
-                links = tuple((k, out, algebra.index[orders]) for k, (out, orders) in served.items())
+                links = tuple(
+                    (k, out, algebra.index[orders]) for k, (out, orders) in served.items()
+                )
                 located = piece.basis.locate(points[:, columns], algebra)
                 shares.append(Share(index, None, algebra, located, links))
         return shares

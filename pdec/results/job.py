@@ -17,7 +17,7 @@ from pdec.results.solution import Solution
 from pdec.runtime import ResidualModule
 from pdec.settings import Settings, parse
 from pdec.training.outcome import Outcome, Progress
-from pdec.training.trainer import train
+from pdec.training.trainer import choose_device, train
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Job:
 def prepare(module: ResidualModule, flags: Mapping[str, object], out: Path | None) -> Job:
     """Find every fault that would otherwise show only after training. Writes nothing."""
     settings = _settings(module, flags)
+    choose_device(settings.device)
     if out is not None:
         check_destination(out)
     return Job(module, settings, read_known(module), snapshot(module), out)

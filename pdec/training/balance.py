@@ -25,7 +25,7 @@ _OVERRIDE = 10.0
 def survey(module: ResidualModule, goals: Sequence[Goal]) -> list[Block]:
     """A few points of every goal: the same in every run."""
     domain, rng = module.layout.domain, np.random.default_rng(0)
-    return [goal.block(domain, goal.sample(domain, _POINTS, rng), rng) for goal in goals]
+    return [goal.block(domain, goal.sample(domain, _POINTS, None), rng) for goal in goals]
 
 
 def derive_scales(module: ResidualModule, blocks: Sequence[Block]) -> Scales:
@@ -61,7 +61,9 @@ def _given_values(scales: Scales, blocks: Sequence[Block]) -> Iterator[tuple[str
             found = scales.slopes(block.placed, 0.0)
             for values, slopes in zip(found.values, found.by_site[0], strict=True):
                 read = slopes.abs().amax(1).nonzero().flatten().tolist()
-                if len(read) == 1 and not any((need := block.placed.sites[0].needs[read[0]]).orders):
+                if len(read) == 1 and not any(
+                    (need := block.placed.sites[0].needs[read[0]]).orders
+                ):
                     yield need.field, -values / slopes[read[0]]
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import reduce
+
 import numpy as np
 import scipy.linalg
 import torch
@@ -26,11 +29,8 @@ class DenseLinearisation:
         self._kept: dict[int, Tensor] = {}
         self._room = _MOST_KEPT[weights.device.type] // len(weights)
         self.residual = weights.new_empty(system.rows)
-        parts = system.workers.map(self._accumulate, _even_shares(system))
-        self.gram, self.gradient = parts[0]
-        for gram, gradient in parts[1:]:
-            self.gram += gram
-            self.gradient += gradient
+        self.gradient = torch.zeros_like(weights)
+        self.gram = reduce(Tensor.add_, system.workers.map(_gram, self._first_pass()))
 
     def factor(self, damping: float) -> Solve | None:
         damped = self.gram.clone()
@@ -49,30 +49,28 @@ class DenseLinearisation:
         )
 
     def jvp(self, step: Tensor) -> Tensor:
-        blocks = range(len(self._ends))
-        return torch.cat(self.system.workers.map(lambda k: step @ self._rows(k), blocks))
+        return torch.cat([step @ self._rows(k) for k in range(len(self._ends))])
 
     def vjp(self, rows: Tensor) -> Tensor:
         parts = rows.tensor_split(self._ends[:-1])
-        pulled = self.system.workers.map(lambda k: self._rows(k) @ parts[k], range(len(parts)))
-        return torch.stack(pulled).sum(0)
+        return reduce(Tensor.add_, (self._rows(k) @ part for k, part in enumerate(parts)))
+
+    def gram_times(self, step: Tensor) -> Tensor:
+        return self.gram @ step
 
     def _rows(self, index: int) -> Tensor:
-        kept = self._kept.get(index)
-        return jacobian(self.system, self.model, self.system.blocks[index])[1] if kept is None else kept
+        if index in self._kept:
+            return self._kept[index]
+        return jacobian(self.system, self.model, self.system.blocks[index])[1]
 
-    def _accumulate(self, indices: list[int]) -> tuple[Tensor, Tensor]:
-        gram, gradient = None, torch.zeros_like(self.model.weights)
-        for index in indices:
-            residual, rows = jacobian(self.system, self.model, self.system.blocks[index])
-            end = self._ends[index]
+    def _first_pass(self) -> Iterator[Tensor]:
+        for index, (block, end) in enumerate(zip(self.system.blocks, self._ends, strict=True)):
+            residual, rows = jacobian(self.system, self.model, block)
             self.residual[end - len(residual) : end] = residual
+            self.gradient.addmv_(rows, residual)
             if end <= self._room:
                 self._kept[index] = rows
-            gradient.addmv_(rows, residual)
-            gram = _gram(rows) if gram is None else gram.add_(_gram(rows))
-        assert gram is not None
-        return gram, gradient
+            yield rows
 
 
 def jacobian(system: System, model: Model, block: Block) -> tuple[Tensor, Tensor]:
@@ -120,11 +118,3 @@ def _gram(rows: Tensor) -> Tensor:
     # NumPy sees that the product is symmetric and does half the work; torch does not.
     array = rows.numpy()
     return torch.from_numpy(array @ array.T)
-
-
-def _even_shares(system: System) -> list[list[int]]:
-    """Fixed shares, so that the order of the sums does not depend on which thread is quicker."""
-    shares: list[list[int]] = [[] for _ in range(min(system.workers.count, len(system.blocks)))]
-    for index in sorted(range(len(system.blocks)), key=lambda k: -system.blocks[k].rows):
-        min(shares, key=lambda share: sum(system.blocks[k].rows for k in share)).append(index)
-    return shares

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,17 +18,17 @@ from pdec.training.scales import Scales
 
 _GROWTH = 1.25
 _MOST_WEIGHTS = 4000
-_LAYERS = (10, 10, 10)
+_LAYERS = (10, 10, 10, 10)
 _FEATURES = 12
+_SINES = (32, (8, 8))
+_FEW_INPUTS = 4
 
 
-def first_model(
-    scales: Scales, rates: dict[str, float], settings: Settings, rng: np.random.Generator
-) -> Model:
+def first_model(scales: Scales, settings: Settings, rng: np.random.Generator) -> Model:
     layout = scales.module.layout
     pieces = [
         Piece(
-            _network(axes, len(names), rates, settings, rng),
+            _network(axes, len(names), scales.rates, settings, rng),
             names,
             tuple(scales.offsets[name] for name in names),
             tuple(scales.sizes[name] for name in names),
@@ -61,17 +62,29 @@ def field_groups(layout: Layout) -> dict[tuple[Axis, ...], tuple[str, ...]]:
 def _network(
     axes: tuple[Axis, ...],
     outputs: int,
-    rates: dict[str, float],
+    rates: Mapping[str, float],
     settings: Settings,
     rng: np.random.Generator,
 ) -> Network:
+    least = min(1.5, 3 / len(axes))
     inputs = [
-        rate
+        max(rate, least)
         for axis in axes
         for rate in ([rates[axis.name] / np.pi] * 2 if axis.periodic else [rates[axis.name]])
     ]
-    kind = EMBEDDINGS["rbf-p" if settings.embedding == "auto" else settings.embedding]
+    automatic = "sinusoidal" if len(inputs) > _FEW_INPUTS else "rbf-p"
+    name = automatic if settings.embedding == "auto" else settings.embedding
+    features, layers = _shape(name, len(inputs))
     polynomials = 1 if settings.polynomials is None else settings.polynomials
-    embedding = kind(tuple(inputs), settings.features or _FEATURES, settings.kernel, polynomials)
-    layers = _LAYERS if settings.layers is None else settings.layers
+    embedding = EMBEDDINGS[name](
+        tuple(inputs), settings.features or features, settings.kernel, polynomials
+    )
+    layers = layers if settings.layers is None else settings.layers
     return Network.create(axes, embedding, layers, settings.activation, outputs, rng)
+
+
+def _shape(embedding: str, inputs: int) -> tuple[int, tuple[int, ...]]:
+    """Features and layers. Depth makes fronts; with many inputs, width is needed first."""
+    if embedding == "sinusoidal":
+        return (max(24, 2 * inputs), (12,)) if inputs > _FEW_INPUTS else _SINES
+    return (4, (3 * inputs,)) if inputs > _FEW_INPUTS else (_FEATURES, _LAYERS)

@@ -41,7 +41,7 @@ class Gauge:
     """Fixed points, spread evenly over the domain, on which models are compared."""
 
     def __init__(self, domain: Domain, count: int = _POINTS) -> None:
-        self.points = torch.from_numpy(sample(domain, Place(), count, np.random.default_rng(1)).points)
+        self.points = torch.from_numpy(sample(domain, Place(), count).points)
 
     def snapshot(self, model: Model) -> Snapshot:
         values = model.values(self.points.to(model.device)).cpu().numpy()

@@ -23,7 +23,7 @@ class Goal:
     place: Place
     line: int = 0
 
-    def sample(self, domain: Domain, count: int, rng: np.random.Generator) -> Sample:
+    def sample(self, domain: Domain, count: int, rng: np.random.Generator | None) -> Sample:
         return sample(domain, self.place, count, rng)
 
     def block(

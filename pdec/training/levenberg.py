@@ -48,10 +48,10 @@ def descend(residual: Residual, linear: Linearisation, state: Descent) -> Descen
 
 
 def _velocity(linear: Linearisation, solve: Solve, carried: Tensor | None) -> Tensor:
-    if carried is None or not _MOMENTUM:
+    if carried is None:
         return -solve(linear.gradient)
     carried = _MOMENTUM * carried
-    return carried - solve(linear.gradient + linear.vjp(linear.jvp(carried)))
+    return carried - solve(linear.gradient + linear.gram_times(carried))
 
 
 def _bend(

@@ -12,7 +12,7 @@ from pdec.training.design import grown
 from pdec.training.estimate import Gauge, Trail
 from pdec.training.levenberg import Descent, descend
 from pdec.training.points import Collocation, Pool
-from pdec.training.run import Candidate, Run
+from pdec.training.run import Candidate, Run, Spent
 
 _ROUND = 5
 _ROWS_PER_WEIGHT = 4.0
@@ -59,12 +59,21 @@ def train_network(run: Run, collocation: Collocation, model: Model) -> None:
                 state = Descent(model.weights, state.damping)
             elif _slow(judge.residuals[since:], _LAST_PATIENCE, 1.05):
                 return
-        for _ in range(_ROUND):
-            run.begin_step()
-            system = collocation.system(model, collocation.adapted(pools, interior))
-            state = descend(system.residual, DenseLinearisation(system, state.weights), state)
+        rows, before = 0, state.weights
+        try:
+            for _ in range(_ROUND):
+                run.begin_step()
+                system = collocation.system(model, collocation.adapted(pools, interior))
+                state = descend(system.residual, DenseLinearisation(system, state.weights), state)
+                rows = system.rows
+        except (Spent, KeyboardInterrupt):
+            if state.weights is not before:
+                judge(model.with_weights(state.weights), interior)
+            raise
+        finally:
+            if rows:
+                run.tell("network", state.loss, len(state.weights), rows)
         model = model.with_weights(state.weights)
-        run.tell("network", state.loss, len(state.weights), system.rows)
 
 
 def _interior(collocation: Collocation, model: Model) -> int:

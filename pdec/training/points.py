@@ -19,9 +19,7 @@ from pdec.training.scales import Scales, rms
 from pdec.training.system import System
 
 _POOL = 4
-_BLOCK_ROWS = {"cpu": 2048, "cuda": 65_536}
-# An error in a condition passes straight into the solution; one in an equation is smoothed.
-_CONDITION_WEIGHT = 5.0
+_BLOCK_ROWS = {"cpu": 1536, "cuda": 65_536}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,11 +89,9 @@ class Collocation:
         return pool.sample.select(np.searchsorted(bounds, marks).clip(max=len(bounds) - 1))
 
     def _blocks(self, goal: Goal, sample: Sample) -> list[Block]:
-        count, workers = len(sample.points), self.run.workers.count
+        count = len(sample.points)
         parts = math.ceil(count * goal.form.size / _BLOCK_ROWS[self.run.device.type])
-        if count >= 300 * workers:
-            parts = workers * math.ceil(parts / workers)
-        share = (1.0 if goal.kind == "equation" else _CONDITION_WEIGHT) / math.sqrt(max(count, 1))
+        share = 1 / math.sqrt(max(count, 1))
         blocks = [
             goal.block(self.domain, sample.select(rows), self.run.rng, self.run.device)
             for rows in (np.array_split(np.arange(count), min(parts, count)) if count else ())

@@ -66,6 +66,8 @@ class Run:
 
     def tell(self, stage: str, loss: float, weights: int, rows: int) -> None:
         estimate = self.best.estimate if self.best and math.isfinite(self.best.estimate) else None
-        self.history.append(Progress(self.steps, self.seconds, stage, loss, estimate, weights, rows))
+        self.history.append(
+            Progress(self.steps, self.seconds, stage, loss, estimate, weights, rows)
+        )
         if self.on_progress:
             self.on_progress(self.history[-1])

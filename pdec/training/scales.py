@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
@@ -20,18 +20,23 @@ Lengths = Callable[[Site, Need], Sequence[float | Tensor]]
 
 @dataclass(frozen=True, eq=False)
 class Scales:
-    """A field lies within about `size` of its `offset`."""
+    """A field lies within about `size` of its `offset`.
+
+    `rates` are the frequencies expected along the axes, in radians over half of each.
+    """
 
     module: ResidualModule
     offsets: Mapping[str, float]
     sizes: Mapping[str, float]
     unknowns: Mapping[str, float]
+    rates: Mapping[str, float] = field(default_factory=dict)
 
     def resized(self, sizes: Mapping[str, float]) -> Scales:
         return replace(self, sizes={**self.sizes, **sizes})
 
     def spans(self, site: Site, need: Need) -> list[float]:
-        return [axis.extent / 2 for axis in self.module.layout.domain.axes]
+        axes = self.module.layout.domain.axes
+        return [axis.extent / 2 / max(self.rates.get(axis.name, 1.0), 1.0) for axis in axes]
 
     def slopes(self, placed: Placed, excitement: float) -> Partials:
         """Partials where each derivative stands at `excitement` times its typical size."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
 import torch
@@ -30,6 +31,8 @@ class Linearisation(Protocol):
     def jvp(self, step: Tensor) -> Tensor: ...
 
     def vjp(self, rows: Tensor) -> Tensor: ...
+
+    def gram_times(self, step: Tensor) -> Tensor: ...
 
 
 class System:
@@ -60,18 +63,11 @@ class System:
     def residuals(self, model: Model) -> list[Tensor]:
         """Each block's rows `[size, n]`."""
         unknowns = unknown_tensors(model)
-
-        def rows(block: Block) -> Tensor:
-            with torch.inference_mode():
-                values = evaluate_form(
-                    self.module, block.placed, lambda site: self.read(model, site), unknowns
-                )
-                return values * block.weights
-
-        for block in self.blocks:
-            for site in block.placed.sites:
-                self.shares(site)
-        return self.workers.map(rows, self.blocks)
+        read = partial(self.read, model)
+        return [
+            evaluate_form(self.module, block.placed, read, unknowns) * block.weights
+            for block in self.blocks
+        ]
 
     def residual(self, weights: Tensor) -> Tensor:
         parts = self.residuals(self.model.with_weights(weights))

@@ -18,7 +18,7 @@ from pdec.training.networks import train_network
 from pdec.training.outcome import Outcome, Progress, Status
 from pdec.training.points import Collocation
 from pdec.training.run import Candidate, Run, Spent
-from pdec.training.spectrum import frequencies
+from pdec.training.spectrum import with_rates
 from pdec.training.workers import hired
 
 
@@ -29,7 +29,7 @@ def train(
     on_candidate: Callable[[Candidate], None] | None = None,
 ) -> Outcome:
     """`on_candidate` hears of each model that becomes the best so far."""
-    device = _device(settings.device)
+    device = choose_device(settings.device)
     with hired(1 if device.type == "cuda" else settings.threads) as workers:
         rng = np.random.default_rng(settings.seed)
         run = Run(module, settings, workers, device, rng, on_progress, on_candidate)
@@ -62,12 +62,12 @@ def _status(run: Run) -> Status:
 
 def _solve(run: Run) -> None:
     blocks = survey(run.module, goals_of(run.module))
-    scales = derive_scales(run.module, blocks)
-    model = first_model(scales, frequencies(scales, blocks), run.settings, run.rng)
+    scales = with_rates(derive_scales(run.module, blocks), blocks)
+    model = first_model(scales, run.settings, run.rng)
     train_network(run, Collocation(run, scales, blocks), model.to(run.device))
 
 
-def _device(name: str) -> torch.device:
+def choose_device(name: str) -> torch.device:
     device = torch.device("cpu" if name == "auto" else name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise InputError(f"torch finds no device '{name}' on this machine; use --device cpu")

@@ -1,15 +1,17 @@
-"""Threads that each work on whole blocks of rows.
+"""Threads for the large matrix products.
 
 The libraries' own thread pools spin at a barrier after every small operation, which makes a step
-many times slower once another process wants a core. So they are held to one thread.
+many times slower once another process wants a core. So they are held to one thread, the caller
+does the small operations, and the workers take whole products, during which Python's lock is free.
 """
 
 from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,10 +32,18 @@ class Workers:
     count: int = 1
     pool: ThreadPoolExecutor | None = None
 
-    def map(self, job: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        if self.pool is None or len(items) < 2:
-            return [job(item) for item in items]
-        return list(self.pool.map(job, items))
+    def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in order. Only a few items are drawn ahead, which bounds the memory."""
+        if self.pool is None:
+            yield from map(job, items)
+            return
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(self.pool.submit(job, item))
+            if len(pending) > self.count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 @contextmanager

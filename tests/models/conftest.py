@@ -60,7 +60,7 @@ def _build(name, **options):
     sizes = {name: 1.7 + k for k, name in enumerate(names)}
     rates = {axis.name: 2.0 for axis in module.layout.domain.axes}
     settings = Settings(**{"features": 6, "layers": (4, 3), **options})
-    model = first_model(Scales(module, offsets, sizes, {}), rates, settings, rng)
+    model = first_model(Scales(module, offsets, sizes, {}, rates), settings, rng)
     # Fresh weights hold zeros and equal values, behind which a wrong term could hide.
     noise = torch.from_numpy(rng.normal(size=len(model.weights)))
     return module, model.with_weights(model.weights + 0.2 * noise)
