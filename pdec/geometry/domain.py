@@ -98,6 +98,6 @@ class Sample:
     weights: Array
     normals: Array | None = None
 
-    def select(self, kept: NDArray[Any]) -> Sample:
+    def select(self, kept: NDArray[Any] | slice) -> Sample:
         normals = None if self.normals is None else self.normals[kept]
         return Sample(self.points[kept], self.weights[kept], normals)

@@ -83,7 +83,7 @@ def jacobian(system: System, model: Model, block: Block) -> tuple[Tensor, Tensor
 
     found = partials(system.module, block.placed, read, unknown_tensors(model))
     rows = _pulled(system, model, found, tapes, block.weights.expand_as(found.values))
-    return (found.values * block.weights).flatten(), rows.flatten(1)
+    return block.residual(found.values).flatten(), rows.flatten(1)
 
 
 def _pulled(

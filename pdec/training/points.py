@@ -93,7 +93,7 @@ class Collocation:
         parts = math.ceil(count * goal.form.size / _BLOCK_ROWS[self.run.device.type])
         share = 1 / math.sqrt(max(count, 1))
         blocks = [
-            goal.block(self.domain, sample.select(rows), self.run.rng, self.run.device)
+            goal.block(self.domain, sample, self.run.rng, self.run.device, rows)
             for rows in (np.array_split(np.arange(count), min(parts, count)) if count else ())
         ]
         return [replace(block, weights=share / self._magnitude(block)) for block in blocks]

@@ -65,7 +65,7 @@ class System:
         unknowns = unknown_tensors(model)
         read = partial(self.read, model)
         return [
-            evaluate_form(self.module, block.placed, read, unknowns) * block.weights
+            block.residual(evaluate_form(self.module, block.placed, read, unknowns))
             for block in self.blocks
         ]
 
