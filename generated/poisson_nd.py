@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 1
+FORMAT = 2
 DIGESTS = ()
 
 
@@ -36,9 +36,9 @@ class PoissonNdResiduals(ResidualModule):
     overrides = ()
     constants = (("d", "d"),)
 
-    def __init__(self, *, d: float = 10.0) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.d = d
+        self.d = 10.0  # fixed when compiled
 
     # -lap(u) = pi^2/4*g
     def equation(self, at: Inputs) -> Outputs:

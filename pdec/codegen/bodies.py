@@ -62,13 +62,18 @@ def method_body(outputs: Sequence[sympy.Expr], attributes: Mapping[str, str]) ->
 
 
 def constructor(constants: Sequence[Constant], attributes: Mapping[str, str]) -> tuple[str, str]:
-    """Parameters and statements. A constant that is not given follows those it is built on."""
+    """Parameters and statements. A constant that is not given follows those it is built on.
+
+    A fixed constant is no parameter, because the layout could not follow it.
+    """
     body = Body(attributes)
     body.statements.append("super().__init__()")
     parameters = []
     for constant in constants:
         name = value = attributes[constant.name]
-        if constant.definition.free_symbols:
+        if constant.fixed:
+            value = f"{number(constant.value)}  # fixed when compiled"
+        elif constant.definition.free_symbols:
             (code,) = body.compute([constant.definition])
             default = f"float({code.text})" if code.tensor else code.text
             parameters.append(f"{name}: float | None = None")

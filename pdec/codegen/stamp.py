@@ -13,7 +13,7 @@ from pathlib import Path
 from pdec.tables.text import read_text
 
 # Raise this when a spec compiles to different code, so that users' generated files go stale.
-FORMAT = 1
+FORMAT = 2
 HEADER = "# Written by `pdec compile`. Change the spec, not this file."
 
 Pairs = tuple[tuple[str, str], ...]

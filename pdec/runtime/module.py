@@ -20,7 +20,8 @@ class ResidualModule(torch.nn.Module):
 
     `source` is the spec's text, `spec` its path from the generated file, and `overrides` the
     `--set` values compiled in. `folder` holds the files that the spec names. `constants` pairs
-    the name of each `const` with its attribute, which is also the constructor's keyword.
+    the name of each `const` with its attribute, which is also the constructor's keyword unless
+    the layout depends on it.
     """
 
     layout: ClassVar[Layout]

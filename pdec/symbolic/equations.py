@@ -69,7 +69,7 @@ def _statement(node: syntax.Equation, evaluator: Evaluator, errors: Errors) -> S
 
 def _numbers(jet: Jet, scope: Scope) -> dict[str, float]:
     """The arguments that are constants."""
-    moves = {axis: formula(value, scope.values) for axis, value in jet.moves}
+    moves = {axis: formula(value, scope.fix(value)) for axis, value in jet.moves}
     return {axis: value for axis, value in moves.items() if isinstance(value, float)}
 
 

@@ -58,7 +58,10 @@ class Evaluator:
             return expression, value
 
     def number(self, node: syntax.Node) -> float:
-        return self.constant(node)[1]
+        """A value that is compiled in, such as a bound or a count."""
+        expression, value = self.constant(node)
+        self.scope.fix(expression)
+        return value
 
     def integer(self, node: syntax.Node) -> int:
         if not (value := self.number(node)).is_integer():

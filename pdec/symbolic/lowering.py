@@ -85,7 +85,7 @@ class Lowering:
         return Form(method, read, size=len(outputs))
 
     def _moves(self, jet: Jet, place: Place) -> Moves:
-        moves = ((axis, formula(value, self.scope.values)) for axis, value in jet.moves)
+        moves = ((axis, formula(value, self.scope.fix(value))) for axis, value in jet.moves)
         return tuple(move for move in moves if move not in place.fixed)
 
     def _method(self, label: str, text: str, outputs: Sequence[sympy.Expr]) -> str:

@@ -40,7 +40,7 @@ def place(where: syntax.Where, evaluator: Evaluator) -> Place:
         if any(_is_word(node, "boundary") or _is_word(node, "rest") for node in nodes):
             raise Refusal("this is not a place", "write 'on boundary', or 'on rest' alone")
         conditions = [c for node in nodes for c in sympy.And.make_args(evaluator.condition(node))]
-        parts = [predicate(c, evaluator.scope.values) for c in sympy.ordered(conditions)]
+        parts = [predicate(c, evaluator.scope.fix(c)) for c in sympy.ordered(conditions)]
         return _BY_KEYWORD[where.keyword](domain, parts)
 
 

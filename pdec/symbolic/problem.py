@@ -11,11 +11,15 @@ from pdec.layout import Layout
 
 @dataclass(frozen=True)
 class Constant:
-    """A `const`, with its definition in terms of earlier constants."""
+    """A `const`, with its definition in terms of earlier constants.
+
+    A `fixed` one has shaped the layout or the formulas, so only compiling again can change it.
+    """
 
     name: str
     definition: sympy.Expr
     value: float
+    fixed: bool = False
 
 
 @dataclass(frozen=True)

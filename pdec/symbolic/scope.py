@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+
+import sympy
 
 from pdec.geometry import Domain
 from pdec.language import syntax
@@ -73,6 +76,15 @@ class Scope:
             yield
         finally:
             self._active.pop()
+
+    def fix(self, expression: sympy.Basic) -> dict[str, float]:
+        """The values to put into `expression` for good. Marks each constant that it is built on."""
+        names = {free.name for free in expression.free_symbols} & self.values.keys()
+        for index in reversed(range(len(self.constants))) if names else ():
+            if (constant := self.constants[index]).name in names and not constant.fixed:
+                self.constants[index] = replace(constant, fixed=True)
+                names |= {free.name for free in constant.definition.free_symbols}
+        return self.values
 
     def step(self) -> None:
         """Counts work, since nested sums and functions can ask for any amount of it."""
