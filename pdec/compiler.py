@@ -45,11 +45,8 @@ def write(compiled: Compiled, folder: Path | str) -> Path:
     """Write `folder/NAME.py` whole or not at all, and never over a file that is not ours."""
     target = module_path(f"{compiled.name}.pde", folder)
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    check_target(target)
     try:
-        if target.exists() and not is_generated(target):
-            raise InputError(
-                f"{target} was not written by pdec; move it, or choose another folder with -o"
-            )
         target.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(compiled.code.encode())
         os.replace(draft, target)
@@ -59,6 +56,17 @@ def write(compiled: Compiled, folder: Path | str) -> Path:
         with suppress(OSError):
             draft.unlink()
     return target
+
+
+def check_target(target: Path) -> None:
+    """Refuse a place that holds anything but a generated module."""
+    try:
+        if target.exists() and not is_generated(target):
+            raise InputError(
+                f"{target} was not written by pdec; move it, or compile to another folder with -o"
+            )
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror}") from error
 
 
 def _compiled_in(problem: Problem) -> list[str]:

@@ -28,12 +28,14 @@ def compile_specs(
     ] = False,
 ) -> None:
     """Compile specs to PyTorch modules, generated/NAME.py."""
-    from pdec.compiler import write
+    from pdec.compiler import check_target, write
 
     modules = _compile_all(specs, assignments("--set", constants), out)
     if check:
         fresh = [_check(compiled, path) for path, compiled in modules.items()]
         raise typer.Exit(Exit.DONE if all(fresh) else Exit.STALE)
+    for path in modules:
+        check_target(path)
     for compiled in modules.values():
         typer.echo(f"wrote {write(compiled, out)}")
     remember(modules)

@@ -20,6 +20,14 @@ def test_every_bad_spec_is_reported_and_no_module_is_written(pdec, here):
     assert not (here / "generated").exists()
 
 
+def test_a_file_in_the_way_of_one_module_stops_them_all(pdec, here):
+    (here / "generated").mkdir()
+    (here / "generated/rod.py").write_text("mine = 1")
+    result = pdec("compile", "decay.pde", "rod.pde")
+    assert result.exit_code == 2 and "rod.py was not written by pdec" in result.stderr
+    assert [path.read_text() for path in (here / "generated").iterdir()] == ["mine = 1"]
+
+
 def test_two_specs_of_one_name_are_refused(pdec, here):
     (here / "data/decay.pde").write_text((here / "decay.pde").read_text())
     result = pdec("compile", "decay.pde", "data/decay.pde")
