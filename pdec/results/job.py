@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pdec.errors import InputError
+from pdec.models.embeddings import EMBEDDINGS
 from pdec.results import folder
 from pdec.results.destination import check_destination
 from pdec.results.documents import Result, finite
@@ -18,6 +20,13 @@ from pdec.runtime import ResidualModule
 from pdec.settings import Settings, parse
 from pdec.training.outcome import Outcome, Progress
 from pdec.training.trainer import choose_device, train
+
+_IMPLEMENTED: dict[str, tuple[str, ...]] = {
+    "embedding": ("auto", *EMBEDDINGS),
+    "kernel": ("gaussian",),
+    "optimizer": ("lm",),
+    "preset": (),
+}
 
 
 @dataclass(frozen=True)
@@ -71,4 +80,8 @@ def _settings(module: ResidualModule, flags: Mapping[str, object]) -> Settings:
     if flags.get("layers") in ((), []):
         given["layers"] = "none"
     chosen: dict[str, Any] = parse(dict(module.layout.settings) | given)
+    for name, choices in _IMPLEMENTED.items():
+        if name in chosen and chosen[name] not in choices:
+            advice = f"use {', '.join(choices)}" if choices else "leave it out"
+            raise InputError(f"the {name} '{chosen[name]}' is not implemented yet; {advice}")
     return Settings(**chosen)

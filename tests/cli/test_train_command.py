@@ -135,3 +135,12 @@ def test_plain_progress_has_a_line_for_each_stage_and_few_between(capsys):
         show(Progress(step, step / 10, "coarse" if step < 25 else "fine", 1.0, None, 1, 1))
     lines = capsys.readouterr().err.splitlines()
     assert [int(line.split()[3]) for line in lines] == [0, 20, 25, 45]
+
+
+@pytest.mark.parametrize(
+    "flag", ["--embedding=triangle", "--kernel=cubic", "--optimizer=adam", "--preset=paper"]
+)
+def test_a_choice_that_is_not_implemented_is_refused(pdec, here, flag):
+    result = pdec("train", "decay.pde", flag, "--steps", "1")
+    assert result.exit_code == 2 and "not implemented yet" in result.stderr
+    assert not (here / "runs").exists() and not (here / "generated").exists()
