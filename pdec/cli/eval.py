@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from pdec.geometry.domain import Array
     from pdec.results.solution import Solution
 
+# Specs, modules and the parts of a run, which a slip in -o must not replace.
+_OWN_ENDINGS = (".pde", ".py", ".json", ".safetensors")
+
 
 def evaluate(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
@@ -43,6 +46,8 @@ def evaluate(
         raise InputError("give the points one way: as a table, or like --at x=0.5,t=1")
     if table and out and table.exists() and out.exists() and out.samefile(table):
         raise InputError(f"-o would overwrite the points in {table}; choose another name")
+    if out and out.suffix.lower() in _OWN_ENDINGS:
+        raise InputError(f"eval writes CSV, not {out.suffix}; try -o {out.stem}.csv")
     solution = api.load(run)
     points = _read_points(solution, table) if table else _given_points(solution, at or [])
     values, inside = solution.evaluate(points)

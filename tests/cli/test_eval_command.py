@@ -58,3 +58,12 @@ def test_a_damaged_run_is_bad_input(pdec, rod_run, here, name, content):
 def test_a_run_holds_only_data(rod_run):
     endings = {path.suffix for path in rod_run.rglob("*") if path.is_file()}
     assert endings == {".json", ".safetensors", ".pde", ".csv"}
+
+
+@pytest.mark.parametrize("name", ["rod.pde", "run/result.json", "run/model.safetensors"])
+def test_output_never_replaces_a_spec_or_a_run(pdec, rod_run, here, name):
+    shutil.copytree(rod_run, "run")
+    before = (here / name).read_bytes()
+    result = pdec("eval", "run", "--at", "x=0,t=0", "-o", name)
+    assert result.exit_code == 2 and "writes CSV" in result.stderr
+    assert (here / name).read_bytes() == before
