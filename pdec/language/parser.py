@@ -17,6 +17,8 @@ from pdec.language.lines import STATEMENT_KEYWORDS, check_brackets, logical_line
 _RESERVED = (*STATEMENT_KEYWORDS, "in", "on", "at", "if", "else", "and", "or", "not")
 _REPLACEMENTS = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "{": "("}
 _REPLACEMENTS |= {"}": ")", "“": '"', "”": '"', "%": "#"}
+_REPLACEMENTS |= {"|": "abs(...)", "∂": "a derivative like u_t", "∇": "grad, div or lap"}
+_REPLACEMENTS |= {";": "one statement a line"}
 
 
 @cache
@@ -77,7 +79,7 @@ def _explain(before: str, word: str, error: UnexpectedToken) -> tuple[str, str]:
     if error.token.type in ("NAME", "NUMBER", "STRING") and "STAR" in expected:
         if previous == before and (hint := did_you_mean(before, STATEMENT_KEYWORDS)):
             return f"no statement starts with '{before}'", hint
-        return f"an operator is missing before '{word}'", f"to multiply, write {previous}*{word}"
+        return f"an operator is missing before '{word}'", _joining_hint(previous, word)
     if word == "if":
         return "'if' needs brackets round it here", "write (A if CONDITION else B)"
     if (
@@ -91,6 +93,16 @@ def _explain(before: str, word: str, error: UnexpectedToken) -> tuple[str, str]:
     found = f"'{word}'" if word else "the end of the statement"
     wanted = [text for token, text in _WANTED if token in expected]
     return (f"expected {wanted[0]}, but found {found}" if wanted else f"did not expect {found}"), ""
+
+
+def _joining_hint(previous: str, word: str) -> str:
+    if word.startswith("_"):
+        return "to differentiate an expression, write diff(EXPR, x)"
+    if word in ("for", "when", "where"):
+        return "a place starts with 'in', 'on' or 'at', as in at t = 0"
+    if previous in ("sin", "cos", "tan", "exp", "log", "ln", "sqrt", "grad", "div", "curl", "lap"):
+        return f"a function needs brackets: {previous}({word})"
+    return f"to multiply, write {previous}*{word}"
 
 
 _WANTED = (

@@ -125,3 +125,19 @@ def test_any_text_parses_or_is_refused_at_a_real_position(text):
     assert len(errors.found) == len(broken)
     for found in errors.found:
         assert found.column <= len(text.split("\n")[found.line - 1]) + 1
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("u = sin x", "sin(x)"),
+        ("u = (k*u_x)_x", "diff("),
+        ("u = 0 for x = 0", "'at'"),
+        ("u = |x|", "abs("),
+        ("∂u/∂t = 0", "u_t"),
+    ],
+)
+def test_textbook_notation_gets_its_own_hint(text, hint):
+    with pytest.raises(SpecError) as raised:
+        parsed(text)
+    assert hint in raised.value.diagnostics[0].hint
