@@ -37,7 +37,8 @@ def compile_spec(
     """
     path = Path(path)
     problem = analyse(path, overrides, text)
-    stamp = stamp_for(path, problem.text, problem.overrides, _compiled_in(problem), target)
+    tables = [table.path for table in problem.layout.observations]
+    stamp = stamp_for(path, problem.text, problem.overrides, _compiled_in(problem), target, tables)
     return Compiled(path.stem, print_module(problem, stamp), problem)
 
 

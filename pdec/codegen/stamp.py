@@ -10,11 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from pdec.tables.text import read_text
+from pdec.errors import InputError
+from pdec.tables import read_table, read_text
 
 # Raise this when a spec compiles to different code, so that users' generated files go stale.
 FORMAT = 2
 HEADER = "# Written by `pdec compile`. Change the spec, not this file."
+# Marks the digest of a table whose header is compiled in, and whose values are not.
+COLUMNS = "columns:"
 
 Pairs = tuple[tuple[str, str], ...]
 
@@ -43,13 +46,18 @@ def module_path(spec: Path | str, folder: Path | str) -> Path:
 
 
 def stamp_for(
-    spec: Path, source: str, overrides: Pairs, files: Iterable[str], target: Path | None
+    spec: Path,
+    source: str,
+    overrides: Pairs,
+    files: Iterable[str],
+    target: Path | None,
+    tables: Iterable[str] = (),
 ) -> Stamp:
     path = _located(spec)
     if target is not None:
         with suppress(ValueError):  # No relative path leads to another drive.
             path = Path(os.path.relpath(path, _located(target).parent))
-    return Stamp(FORMAT, path.as_posix(), source, overrides, _digests(spec.parent, files))
+    return Stamp(FORMAT, path.as_posix(), source, overrides, _digests(spec.parent, files, tables))
 
 
 def is_generated(module: Path) -> bool:
@@ -94,7 +102,9 @@ def is_stale(
         return True
     if not path.is_file():
         return spec is not None
-    digests = _digests(path.parent, dict(stamp.digests))
+    files = [name for name, digest in stamp.digests if not digest.startswith(COLUMNS)]
+    tables = [name for name, digest in stamp.digests if digest.startswith(COLUMNS)]
+    digests = _digests(path.parent, files, tables)
     return read_text(path) != stamp.source or digests != stamp.digests
 
 
@@ -103,8 +113,18 @@ def _located(path: Path) -> Path:
     return path.parent.resolve() / path.name
 
 
-def _digests(folder: Path, files: Iterable[str]) -> Pairs:
-    return tuple((name, _digest(folder / name)) for name in files)
+def _digests(folder: Path, files: Iterable[str], tables: Iterable[str]) -> Pairs:
+    return (
+        *((name, _digest(folder / name)) for name in files),
+        *((name, COLUMNS + _header_digest(folder / name)) for name in tables),
+    )
+
+
+def _header_digest(path: Path) -> str:
+    try:
+        return hashlib.sha256(repr(read_table(path).names).encode()).hexdigest()[:16]
+    except InputError:
+        return "unreadable"
 
 
 def _digest(path: Path) -> str:

@@ -101,10 +101,14 @@ class Term:
 
 @dataclass(frozen=True)
 class Observations:
-    """A data file, and the form that predicts each column of it that is observed."""
+    """A data file, and the form that predicts each column of it that is observed.
+
+    `depends` names the axes that a column changes with; for a column not in it, all of them.
+    """
 
     path: str
     columns: tuple[tuple[str, Form], ...]
+    depends: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 @dataclass(frozen=True)

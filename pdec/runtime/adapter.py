@@ -5,11 +5,13 @@
     loss().backward()
 
 The network maps points `[n, axes]` to values `[n, fields]`, each row by itself, with columns in
-the order of the module's `layout`.
+the order of the module's `layout`. Unknown constants are parameters of the adapter, so give the
+optimiser `loss.parameters()`, and read them from `loss.unknowns()`.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import cache
 from itertools import chain
@@ -19,10 +21,15 @@ import torch
 from torch import Tensor
 
 from pdec.errors import InputError
+from pdec.geometry import Sample
 from pdec.geometry.sampling import sample
-from pdec.layout import Layout
+from pdec.layout import Form, Layout, Unknown
 from pdec.runtime.forms import Read, Site, evaluate_form, place_form
 from pdec.runtime.module import ResidualModule
+from pdec.runtime.observations import Observed, read_observations
+
+# A start on a bound is moved inside by this share of the range, so that it can still move.
+EDGE = 1e-4
 
 
 class Adapter(torch.nn.Module):
@@ -36,6 +43,9 @@ class Adapter(torch.nn.Module):
         if points < 1:
             raise InputError(f"points must be at least 1, not {points}")
         self.module, self.network, self.points = module, network, points
+        self.observed = read_observations(module)
+        like, count = self._like(), len(module.layout.unknowns)
+        self.shifts = torch.nn.Parameter(like.new_zeros(count)) if count else None
         self._rng = np.random.default_rng(seed)
         self.resample()
 
@@ -45,16 +55,31 @@ class Adapter(torch.nn.Module):
         self._samples = [sample(domain, term.place, self.points, self._rng) for term in terms]
         self._seed = int(self._rng.integers(2**32))
 
+    def unknowns(self) -> dict[str, Tensor]:
+        """The present value of each unknown constant, which is always within its bounds."""
+        shifts = () if self.shifts is None else self.shifts.double()
+        pairs = zip(self.module.layout.unknowns, shifts, strict=True)
+        return {unknown.name: _shifted(unknown, shift) for unknown, shift in pairs}
+
     def residuals(self) -> dict[str, Tensor]:
-        """Each term's residuals `[components, n]` in the spec's units, by its method's name."""
-        layout, like = self.module.layout, self._like()
+        """Each term's residuals `[components, n]` in the spec's units, by its method's name.
+
+        A column of data gives prediction minus observation, over the noise if its file has that.
+        """
+        layout, like, unknowns = self.module.layout, self._like(), self.unknowns()
         read = autograd_reader(lambda points: self.network(points.to(like.dtype)), layout)
         rng = np.random.default_rng(self._seed)
-        placed = [
-            place_form(term.form, layout.domain, points, rng, like.device)
-            for term, points in zip(layout.terms, self._samples, strict=True)
-        ]
-        return {each.form.method: evaluate_form(self.module, each, read, {}) for each in placed}
+
+        def values(form: Form, points: Sample) -> Tensor:
+            placed = place_form(form, layout.domain, points, rng, like.device)
+            return evaluate_form(self.module, placed, read, unknowns)
+
+        pairs = zip(layout.terms, self._samples, strict=True)
+        rows = {term.form.method: values(term.form, points) for term, points in pairs}
+        for data in self.observed:
+            predicted = values(data.form, Sample(data.points, np.ones(len(data.points))))
+            rows[data.form.method] = _misfit(predicted, data)
+        return rows
 
     def forward(self) -> Tensor:
         """The sum of the terms' mean squares. To weight them, build a loss from `residuals`."""
@@ -65,6 +90,26 @@ class Adapter(torch.nn.Module):
         tensors = chain(self.network.parameters(), self.network.buffers())
         floating = (tensor for tensor in tensors if tensor.is_floating_point())
         return next(floating, torch.zeros((), dtype=torch.float64))
+
+
+def _shifted(unknown: Unknown, shift: Tensor) -> Tensor:
+    """The start at a shift of 0. A shift of 1 is a change of about the unknown's own size."""
+    start, low, high = unknown.start, unknown.low, unknown.high
+    if low is None or high is None:
+        start = 1.0 if start is None else start
+        return start + (abs(start) or 1.0) * shift
+    # A range of one sign may span decades, so it is divided evenly in the logarithm.
+    sign = math.copysign(1.0, low)
+    warp = (lambda value: math.log(abs(value))) if low * high > 0 else float
+    first, width = warp(low), warp(high) - warp(low)
+    share = 0.5 if start is None else (warp(start) - first) / width
+    moved = first + width * torch.sigmoid(shift + torch.logit(shift.new_tensor(share), EDGE))
+    return (sign * moved.exp() if low * high > 0 else moved).clamp(low, high)
+
+
+def _misfit(predicted: Tensor, data: Observed) -> Tensor:
+    misfit = predicted - predicted.new_tensor(data.values)
+    return misfit if data.noise is None else misfit / predicted.new_tensor(data.noise)
 
 
 def autograd_reader(network: Callable[[Tensor], Tensor], layout: Layout) -> Read:
@@ -109,10 +154,9 @@ def _checked(values: Tensor, count: int, names: list[str]) -> Tensor:
 
 def _check_supported(layout: Layout) -> None:
     forms = [term.form for term in layout.terms]
+    forms += [form for file in layout.observations for _, form in file.columns]
     axes = set(layout.domain.names)
     uses = {
-        "unknown constants": layout.unknowns,
-        "data": layout.observations,
         "integrals": any(form.integrals for form in forms),
         "interfaces": any(probe.side for form in forms for probe in form.probes),
         "fields of only some coordinates": any(set(field.axes) != axes for field in layout.fields),

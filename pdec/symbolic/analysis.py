@@ -12,6 +12,7 @@ from pdec.language.parser import parse
 from pdec.layout import Layout, Term
 from pdec.symbolic.lowering import Lowering
 from pdec.symbolic.model import Model
+from pdec.symbolic.observations import data_notes, lower_data
 from pdec.symbolic.problem import Method, Problem
 from pdec.symbolic.reading import START, read
 from pdec.symbolic.scope import Scope
@@ -48,16 +49,23 @@ def _lower(
         errors.add(Refusal("the spec has no equation", hint), START)
     for axis in domain.axes:
         terms += lowering.periodic(axis, terms) if axis.periodic else []
+    observations = []
+    for file in model.data:
+        with errors.gathering(file.span):
+            observations.append(lower_data(file, lowering))
+    files = (*(file.path for file in model.data), model.reference)
     layout = Layout(
         name=name,
         domain=domain,
         fields=tuple(scope.fields.values()),
         terms=tuple(terms),
         unknowns=model.unknowns,
+        observations=tuple(observations),
         guesses=tuple(lowering.answer("guess", answer) for answer in model.guesses),
         exact=tuple(lowering.answer("exact", answer) for answer in model.exact),
         reference=model.reference,
-        files=(model.reference,) if model.reference else (),
+        files=tuple(dict.fromkeys(filter(None, files))),
         settings=model.settings,
+        notes=data_notes(model.data),
     )
     return layout, tuple(lowering.methods)

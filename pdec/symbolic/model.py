@@ -43,10 +43,30 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Column:
+    """An observed quantity, and the axes that it changes with."""
+
+    name: str
+    value: sympy.Expr
+    axes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """`unused` holds the titles of the columns that mean nothing to the spec."""
+
+    span: Span
+    path: str
+    columns: tuple[Column, ...]
+    unused: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Model:
     statements: tuple[Statement, ...]
     unknowns: tuple[Unknown, ...]
     guesses: tuple[Answer, ...]
     exact: tuple[Answer, ...]
+    data: tuple[DataFile, ...]
     reference: str | None
     settings: tuple[tuple[str, str], ...]

@@ -18,6 +18,7 @@ from pdec.symbolic.derivatives import expand
 from pdec.symbolic.equations import read_equations
 from pdec.symbolic.expressions import Evaluator, is_condition
 from pdec.symbolic.model import Answer, Model
+from pdec.symbolic.observations import read_data
 from pdec.symbolic.scope import Scope
 
 N = TypeVar("N", bound=syntax.Node)
@@ -26,7 +27,6 @@ R = TypeVar("R")
 START = Span(0, 0)
 _MISSING: dict[type[syntax.Node], str] = {
     syntax.Region: "a region",
-    syntax.Data: "'data'",
     syntax.Report: "'report'",
     syntax.Axisymmetric: "'axisymmetric'",
 }
@@ -66,11 +66,13 @@ def read(
     each(syntax.Guess, lambda node: _answer(node, evaluator, guesses))
     each(syntax.Exact, lambda node: _answer(node, evaluator, exact))
     equations = [node for node in nodes if isinstance(node, syntax.Equation)]
+    seen: set[Path] = set()
     model = Model(
         statements=read_equations(equations, evaluator, errors),
         unknowns=tuple(each(syntax.Unknown, lambda node: declarations.unknown(node, evaluator))),
         guesses=tuple(guesses.values()),
         exact=tuple(exact.values()),
+        data=tuple(each(syntax.Data, lambda node: read_data(node, evaluator, folder, seen))),
         reference=next(iter(references), None),
         settings=tuple(chosen.items()),
     )

@@ -7,7 +7,7 @@ import torch
 
 from pdec.errors import InputError
 from pdec.geometry import Axis, Domain, Place
-from pdec.layout import Field, Form, Layout, Need, Probe, Term, Unknown
+from pdec.layout import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import ResidualModule
 from pdec.runtime.adapter import Adapter, autograd_reader
 from pdec.runtime.forms import Site
@@ -103,7 +103,7 @@ def test_a_network_of_the_wrong_width_is_refused():
 
 def test_what_the_adapter_cannot_do_is_refused():
     class Inverse(Heat):
-        layout = replace(Heat.layout, unknowns=(Unknown("k"),))
+        layout = replace(Heat.layout, fields=(Field("u", ("x",)),))
 
-    with pytest.raises(InputError, match="unknown constants are not implemented yet"):
+    with pytest.raises(InputError, match="only some coordinates are not implemented yet"):
         Adapter(Inverse(), Quadratic(0, 0, 0))

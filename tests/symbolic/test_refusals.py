@@ -63,7 +63,7 @@ def errors(text):
         ("diff(u, x, 1000) = 0", 12, "order"),
         ("space y[1..100000] in [0, 1]", 7, "100 coordinates"),
         ("region a = box([0, 1])", 8, MISSING),
-        ('data "a.csv"', 1, MISSING),
+        ('data "a.csv"', 6, "there is no file"),
         ("report m = maximum(u)", 8, MISSING),
         ("axisymmetric x", 1, MISSING),
         ("complex field h", 15, MISSING),

@@ -1,0 +1,123 @@
+"""`data` files: which columns are observed, and the formula that predicts each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from os.path import isfile
+from pathlib import Path
+
+import sympy
+
+from pdec.errors import InputError
+from pdec.geometry import Place
+from pdec.language import syntax
+from pdec.language.diagnostics import Refusal, located, not_implemented
+from pdec.layout import Observations
+from pdec.layout.measurements import NOISE_SUFFIX, measure, titles
+from pdec.symbolic.derivatives import expand
+from pdec.symbolic.expressions import Evaluator, is_condition
+from pdec.symbolic.lowering import Lowering
+from pdec.symbolic.model import Column, DataFile
+from pdec.symbolic.scope import Scope
+from pdec.symbolic.simplifying import simplified
+from pdec.tables import Table, read_table
+
+
+def read_data(node: syntax.Data, evaluator: Evaluator, folder: Path, seen: set[Path]) -> DataFile:
+    """The values are checked, but only the header shapes the result."""
+    path = folder / node.path.text
+    with located(node.path.span):
+        if not isfile(path):
+            raise Refusal(f"there is no file {path}", "paths are relative to the spec")
+        if path.resolve() in seen:
+            raise Refusal("this file is already given as data", "remove one of the two lines")
+        seen.add(path.resolve())
+        try:
+            return _data_file(node, evaluator, read_table(path))
+        except InputError as error:
+            raise Refusal(str(error)) from None
+
+
+def lower_data(file: DataFile, lowering: Lowering) -> Observations:
+    forms = {
+        column.name: lowering.form(
+            f"data_{column.name}", f'{column.name} in data "{file.path}"', [column.value], Place()
+        )
+        for column in file.columns
+    }
+    depends = tuple((column.name, column.axes) for column in file.columns)
+    return Observations(file.path, tuple(forms.items()), depends)
+
+
+def data_notes(files: Sequence[DataFile]) -> tuple[str, ...]:
+    return tuple(
+        f"these columns of {file.path} are not used: {', '.join(file.unused)}"
+        for file in files
+        if file.unused
+    )
+
+
+def _data_file(node: syntax.Data, evaluator: Evaluator, table: Table) -> DataFile:
+    scope = evaluator.scope
+    domain = scope.jets.domain
+    named = [name for name in titles(table, _namable(scope)) if name in scope.declarations]
+    columns = tuple(column for name in named if (column := _column(name, evaluator)))
+    if not columns:
+        raise Refusal(
+            f"{table.path} has no observed column; its columns are {', '.join(table.names)}",
+            f"name a column after a field ({', '.join(scope.fields)}), or a 'let' that uses one",
+        )
+    depends = {column.name: column.axes for column in columns}
+    measure(table, domain, scope.fields, depends)
+    found = titles(table, (*domain.names, *scope.fields, *depends))
+    read = (*domain.names, *depends, *(name + NOISE_SUFFIX for name in depends))
+    used = {found.get(name) for name in read}
+    unused = tuple(title for title in table.names if title not in used)
+    return DataFile(node.span, node.path.text, columns, unused)
+
+
+def _namable(scope: Scope) -> list[str]:
+    kinds = (syntax.Extent, syntax.Field, syntax.Let)
+    return [name for name, node in scope.declarations.items() if isinstance(node, kinds)]
+
+
+def _column(name: str, evaluator: Evaluator) -> Column | None:
+    """`None` for a name that says nothing about any field or unknown."""
+    scope = evaluator.scope
+    if (node := _mention(scope.declarations[name], scope)) is None:
+        return None
+    value = evaluator.value(node)
+    parts = [simplified(expand(part, scope.jets)) for part in value.flat]
+    free = {symbol.name for part in parts for symbol in part.free_symbols}
+    unknown = any(isinstance(scope.declarations.get(each), syntax.Unknown) for each in free)
+    if not (unknown or scope.jets.within(*parts)):
+        return None
+    if value.ndim:
+        hint = "give each component a column, named after a field or a scalar 'let'"
+        raise Refusal(f"the column '{name}' holds numbers, but '{name}' is not a scalar", hint)
+    if any(each.startswith("normal.") for each in free):
+        hint = "write the derivative along a coordinate, such as u_x"
+        raise not_implemented(f"observing '{name}', which uses the normal,", hint=hint)
+    return Column(name, parts[0], _axes(parts[0], scope))
+
+
+def _mention(declaration: syntax.Node, scope: Scope) -> syntax.Node | None:
+    """How an equation would use it. A function of the coordinates is taken at them."""
+    match declaration:
+        case syntax.Let(value=value) if is_condition(value):
+            return None
+        case syntax.Field(name=name) | syntax.Let(name=name, parameters=None):
+            return name
+        case syntax.Let(name=name, parameters=tuple() as parameters):
+            if all(parameter.text in scope.coordinates for parameter in parameters):
+                return syntax.Call(name.span, name, parameters)
+    return None
+
+
+def _axes(value: sympy.Expr, scope: Scope) -> tuple[str, ...]:
+    """The coordinates that the value changes with."""
+    names = {symbol.name for symbol in value.free_symbols}
+    for jet in scope.jets.within(value).values():
+        names |= set(jet.field.axes) - {axis for axis, _ in jet.moves}
+        names |= {symbol.name for _, moved in jet.moves for symbol in moved.free_symbols}
+    return tuple(name for name in scope.jets.domain.names if name in names)
