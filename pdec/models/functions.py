@@ -49,6 +49,18 @@ def gaussian(z: Tensor, order: int) -> list[Tensor]:
     return tower
 
 
+def decay(z: Tensor, order: int) -> list[Tensor]:
+    """exp(-z)."""
+    value = (-z).exp()
+    return [value if m % 2 == 0 else -value for m in range(order + 1)]
+
+
+def hat(z: Tensor, order: int) -> list[Tensor]:
+    """max(1 - |z|, 0), with the slope from the right at its corners."""
+    slope = ((z >= -1) & (z < 0)).to(z.dtype) - ((z >= 0) & (z < 1)).to(z.dtype)
+    return [(1 - z.abs()).clamp(min=0), slope, *[torch.zeros_like(z)] * order][: order + 1]
+
+
 def power(exponent: float, shift: float = 0.0) -> Function:
     """(z + shift)^exponent, for a positive base."""
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -39,9 +40,7 @@ class Network:
         rng: np.random.Generator,
     ) -> Network:
         arrays = {name: torch.from_numpy(a) for name, a in embedding.initial(rng).items()}
-        tape = Tape(algebra_for([(0,) * len(axes)]))
-        origin = Jet(torch.zeros(embedding.inputs, 1, 1, dtype=torch.float64))
-        width = len(embedding(tape, origin, {k: Parameter(a) for k, a in arrays.items()}).data)
+        width = _width(embedding, arrays)
         for depth, size in enumerate([*layers, outputs]):
             matrix, bias = _random_layer(size, width, rng)
             head = depth == len(layers)
@@ -120,6 +119,21 @@ class Network:
         options["frequencies"] = tuple(options["frequencies"])
         embedding = EMBEDDINGS[options.pop("name")](**options)
         return cls(axes, embedding, structure["activation"], arrays)
+
+
+def weight_count(embedding: Embedding, layers: Sequence[int], outputs: int) -> int:
+    """How many weights such a network would train, without making it."""
+    initial = embedding.initial(np.random.default_rng(0))
+    arrays = {name: torch.from_numpy(array) for name, array in initial.items()}
+    own = sum(array.numel() for name, array in arrays.items() if name not in embedding.frozen)
+    widths = [_width(embedding, arrays), *layers, outputs]
+    return own + sum((before + 1) * after for before, after in pairwise(widths))
+
+
+def _width(embedding: Embedding, arrays: Mapping[str, Tensor]) -> int:
+    origin = Jet(torch.zeros(embedding.inputs, 1, 1, dtype=torch.float64))
+    parameters = {name: Parameter(array) for name, array in arrays.items()}
+    return len(embedding(Tape(algebra_for([(0,)])), origin, parameters).data)
 
 
 def _random_layer(size: int, width: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:

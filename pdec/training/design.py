@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from pdec.errors import InputError
 from pdec.geometry import Axis
-from pdec.layout import Layout
+from pdec.layout import Form, Layout
 from pdec.models.constants import Constant
-from pdec.models.embeddings import EMBEDDINGS
+from pdec.models.embeddings import EMBEDDINGS, Embedding
 from pdec.models.model import Model, Piece
-from pdec.models.network import Network
+from pdec.models.network import Network, weight_count
 from pdec.settings import Settings
 from pdec.training.scales import Scales
 
@@ -22,6 +23,9 @@ _LAYERS = (10, 10, 10, 10)
 _FEATURES = 12
 _SINES = (32, (8, 8))
 _FEW_INPUTS = 4
+_PAPER = (128, (50, 50, 50, 50), 10)
+_ROOM = {"auto": 12_000, "cpu": 12_000, "cuda": 24_000}
+_LARGEST = 2_000_000
 
 
 def first_model(scales: Scales, settings: Settings, rng: np.random.Generator) -> Model:
@@ -41,7 +45,8 @@ def first_model(scales: Scales, settings: Settings, rng: np.random.Generator) ->
 
 def grown(model: Model, settings: Settings, rng: np.random.Generator) -> Model | None:
     """The same function with wider layers, unless the user chose them or they are large."""
-    if settings.layers is not None or len(model.weights) * _GROWTH**2 > _MOST_WEIGHTS:
+    chosen = settings.layers is not None or settings.preset is not None
+    if chosen or len(model.weights) * _GROWTH**2 > _MOST_WEIGHTS:
         return None
     pieces = [
         replace(p, basis=p.basis.widened([round(w * _GROWTH) for w in p.basis.layers], rng))
@@ -59,6 +64,54 @@ def field_groups(layout: Layout) -> dict[tuple[Axis, ...], tuple[str, ...]]:
     return groups
 
 
+def warnings(layout: Layout, settings: Settings) -> list[str]:
+    """What the chosen embedding cannot do, and the settings that it has no use for."""
+    if settings.embedding == "auto":
+        return _roughness(layout, settings)
+    given = {"kernel": settings.kernel != "gaussian"} | {
+        name: getattr(settings, name) is not None for name in ("features", "polynomials")
+    }
+    return _roughness(layout, settings) + [
+        f"--{name} has no effect on the {settings.embedding} embedding"
+        for name in given
+        if given[name] and name not in EMBEDDINGS[settings.embedding].options
+    ]
+
+
+def smooth_enough(layout: Layout, settings: Settings) -> bool:
+    """Whether a residual that is small at points is small between them too."""
+    return not _roughness(layout, settings)
+
+
+def require_room(weights: int, settings: Settings) -> None:
+    """Levenberg-Marquardt holds about four matrices of weights by weights."""
+    most = _ROOM[settings.device.partition(":")[0]]
+    if weights > most:
+        raise InputError(
+            f"this network has {weights:,} weights, for which Levenberg-Marquardt would need "
+            f"{32 * weights**2 / 1e9:,.0f} GB; its limit is {most:,} weights. "
+            "Use --optimizer adam+lbfgs, or fewer --features or --layers"
+        )
+
+
+def _roughness(layout: Layout, settings: Settings) -> list[str]:
+    name = "rbf-p" if settings.embedding == "auto" else settings.embedding
+    embedding = EMBEDDINGS[name]((), kernel=settings.kernel)
+    order = max((_order(term.form) for term in layout.terms), default=0)
+    if order <= embedding.smoothness:
+        return []
+    part = f"{settings.kernel} kernel" if "kernel" in embedding.options else f"{name} embedding"
+    return [
+        f"the {part} has no derivatives above order {embedding.smoothness:g} and this problem "
+        f"needs order {order}, so the answer may be wrong and its error cannot be estimated"
+    ]
+
+
+def _order(form: Form) -> int:
+    own = [sum(need.orders) for probe in form.probes for need in probe.needs]
+    return max([*own, *(_order(integral.integrand) for integral in form.integrals)], default=0)
+
+
 def _network(
     axes: tuple[Axis, ...],
     outputs: int,
@@ -67,24 +120,48 @@ def _network(
     rng: np.random.Generator,
 ) -> Network:
     least = min(1.5, 3 / len(axes))
-    inputs = [
+    frequencies = tuple(
         max(rate, least)
         for axis in axes
         for rate in ([rates[axis.name] / np.pi] * 2 if axis.periodic else [rates[axis.name]])
-    ]
-    automatic = "sinusoidal" if len(inputs) > _FEW_INPUTS else "rbf-p"
-    name = automatic if settings.embedding == "auto" else settings.embedding
-    features, layers = _shape(name, len(inputs))
-    polynomials = 1 if settings.polynomials is None else settings.polynomials
-    embedding = EMBEDDINGS[name](
-        tuple(inputs), settings.features or features, settings.kernel, polynomials
     )
-    layers = layers if settings.layers is None else settings.layers
+    embedding, layers = _architecture(frequencies, settings)
+    weights = weight_count(embedding, layers, outputs)
+    if weights > _LARGEST:
+        raise InputError(
+            f"this network has {weights:,} weights and the limit is {_LARGEST:,}; "
+            "use fewer --features or --layers"
+        )
     return Network.create(axes, embedding, layers, settings.activation, outputs, rng)
+
+
+def _architecture(
+    frequencies: tuple[float, ...], settings: Settings
+) -> tuple[Embedding, tuple[int, ...]]:
+    inputs, paper = len(frequencies), settings.preset == "paper"
+    automatic = "sinusoidal" if inputs > _FEW_INPUTS and not paper else "rbf-p"
+    name = automatic if settings.embedding == "auto" else settings.embedding
+    features, layers, polynomials = _PAPER if paper else (*_shape(name, inputs), 1)
+    layers = layers if settings.layers is None else settings.layers
+    if not (layers or paper):
+        features = _features_alone(name, inputs)
+    if settings.polynomials is not None:
+        polynomials = settings.polynomials
+    features = settings.features or features
+    return EMBEDDINGS[name](frequencies, features, settings.kernel, polynomials, paper), layers
 
 
 def _shape(embedding: str, inputs: int) -> tuple[int, tuple[int, ...]]:
     """Features and layers. Depth makes fronts; with many inputs, width is needed first."""
+    if inputs <= _FEW_INPUTS:
+        return _SINES if embedding == "sinusoidal" else (max(_FEATURES, 4 * inputs), _LAYERS)
     if embedding == "sinusoidal":
-        return (max(24, 2 * inputs), (12,)) if inputs > _FEW_INPUTS else _SINES
-    return (4, (3 * inputs,)) if inputs > _FEW_INPUTS else (_FEATURES, _LAYERS)
+        return max(24, 2 * inputs), (12,)
+    return 4 if embedding == "rbf-p" else 2 * inputs + 2, (3 * inputs,)
+
+
+def _features_alone(embedding: str, inputs: int) -> int:
+    """With no hidden layer the features do all the work, and fixed ones must be many."""
+    if inputs == 1:
+        return 48
+    return 600 if EMBEDDINGS[embedding].frozen else 128

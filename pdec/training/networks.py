@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pdec.models.model import Model
 from pdec.training.advice import trouble
 from pdec.training.dense import DenseLinearisation
-from pdec.training.design import grown
+from pdec.training.design import grown, require_room, smooth_enough
 from pdec.training.estimate import Gauge, Trail
 from pdec.training.levenberg import Descent, descend
 from pdec.training.points import Collocation, Pool
@@ -32,6 +32,7 @@ class Judge:
         self.gauge = Gauge(collocation.domain)
         self.trail = Trail()
         self.residuals: list[float] = []
+        self._trusted = smooth_enough(run.module.layout, run.settings)
 
     def __call__(self, model: Model, interior: int) -> list[Pool]:
         pools = self.collocation.pools(model, interior)
@@ -39,6 +40,7 @@ class Judge:
         residual = residual if math.isfinite(residual) else math.inf
         if residual <= min(self.residuals, default=math.inf):
             estimate = self.trail.estimate(residual, self.gauge.snapshot(model))
+            estimate = estimate if self._trusted else math.inf
             self.run.keep(Candidate(model, estimate, trouble(self.collocation.domain, pools)))
         self.residuals.append(residual)
         return pools
@@ -46,6 +48,9 @@ class Judge:
 
 def train_network(run: Run, collocation: Collocation, model: Model) -> None:
     """Returns when the tolerance is met or progress has ended."""
+    require_room(len(model.weights), run.settings)
+    # Without hidden layers there are no long plateaus to wait out.
+    patience = 2 * _PATIENCE if run.settings.layers == () else _LAST_PATIENCE
     judge = Judge(run, collocation)
     state, since = Descent(model.weights, _FIRST_DAMPING), 0
     while True:
@@ -57,7 +62,7 @@ def train_network(run: Run, collocation: Collocation, model: Model) -> None:
             if larger := grown(model, run.settings, run.rng):
                 model, since = larger, len(judge.residuals)
                 state = Descent(model.weights, state.damping)
-            elif _slow(judge.residuals[since:], _LAST_PATIENCE, 1.05):
+            elif _slow(judge.residuals[since:], patience, 1.05):
                 return
         rows, before = 0, state.weights
         try:

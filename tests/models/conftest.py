@@ -8,7 +8,7 @@ from pdec.compiler import compile_spec
 from pdec.models.embeddings import EMBEDDINGS
 from pdec.models.functions import ACTIVATIONS
 from pdec.runtime.loading import load_text
-from pdec.settings import Settings
+from pdec.settings import KERNELS, Settings
 from pdec.training.design import first_model
 from pdec.training.scales import Scales
 
@@ -41,6 +41,8 @@ SPECS = {
 NETWORKS = [
     *({"embedding": name} for name in EMBEDDINGS),
     *({"embedding": "sinusoidal", "activation": name} for name in ACTIVATIONS),
+    *({"embedding": "rbf", "kernel": name} for name in KERNELS if name != "gaussian"),
+    {"embedding": "rbf-p", "preset": "paper", "polynomials": 3},
     {"embedding": "rbf-p", "polynomials": 0},
     {"embedding": "rbf-p", "polynomials": 3},
     {"embedding": "rbf-p", "layers": ()},
