@@ -62,7 +62,7 @@ def train(
         problem = compile(problem)
     module = problem.module if isinstance(problem, Problem) else problem
     job = prepare(module, settings, None if out is None else Path(out))
-    for note in job.known.notes:
+    for note in (*job.known.notes, *job.warnings):
         warnings.warn(note, stacklevel=2)
     solution = job.run(on_progress)
     if not solution.succeeded:

@@ -8,16 +8,21 @@ import typer
 
 from pdec.results.job import Job
 from pdec.results.solution import Solution
+from pdec.settings import MOST_SECONDS
 
 
 def announce(job: Job) -> None:
     module, settings = job.module, job.settings
     for note in (*module.layout.notes, *job.known.notes):
         typer.echo(f"note: {note}", err=True)
+    for warning in job.warnings:
+        typer.echo(f"warning: {warning}", err=True)
     changed = ", ".join(f"{name} = {value}" for name, value in module.overrides)
     name = module.layout.name + (changed and f" with {changed}")
     goal = f"to an error of {settings.tol:g}" if settings.tol else "to the best error"
-    typer.echo(f"training {name} {goal}, for at most {settings.time:g} s", err=True)
+    unhurried = settings.time == MOST_SECONDS and settings.steps is not None
+    limit = f"{settings.steps:,} steps" if unhurried else f"{settings.time:g} s"
+    typer.echo(f"training {name} {goal}, for at most {limit}", err=True)
 
 
 def summarise(solution: Solution) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from pdec.errors import InputError
-from pdec.models.embeddings import EMBEDDINGS
 from pdec.results import folder
 from pdec.results.destination import check_destination
 from pdec.results.documents import Result, finite
@@ -17,13 +16,12 @@ from pdec.results.interrupts import interrupts_ignored
 from pdec.results.known import Known, exact_unknowns, field_errors, read_known
 from pdec.results.solution import Solution
 from pdec.runtime import ResidualModule
-from pdec.settings import Settings, parse
+from pdec.settings import Settings, parse, with_preset
+from pdec.training.design import warnings
 from pdec.training.outcome import Outcome, Progress
 from pdec.training.trainer import choose_device, train
 
 _IMPLEMENTED: dict[str, tuple[str, ...]] = {
-    "embedding": ("auto", *EMBEDDINGS),
-    "kernel": ("gaussian",),
     "optimizer": ("lm",),
     "preset": (),
 }
@@ -38,6 +36,10 @@ class Job:
     known: Known
     inputs: dict[str, bytes]
     out: Path | None
+
+    @property
+    def warnings(self) -> list[str]:
+        return warnings(self.module.layout, self.settings)
 
     def run(self, on_progress: Callable[[Progress], None] | None = None) -> Solution:
         outcome = train(self.module, self.settings, on_progress)
@@ -84,4 +86,4 @@ def _settings(module: ResidualModule, flags: Mapping[str, object]) -> Settings:
         if name in chosen and chosen[name] not in choices:
             advice = f"use {', '.join(choices)}" if choices else "leave it out"
             raise InputError(f"the {name} '{chosen[name]}' is not implemented yet; {advice}")
-    return Settings(**chosen)
+    return with_preset(chosen)
