@@ -45,4 +45,4 @@ class ResidualModule(torch.nn.Module):
                 f"'{method}' has no finite value with these constants ({error.args[-1]})"
             ) from error
         outputs = [torch.as_tensor(value, dtype=like.dtype, device=like.device) for value in values]
-        return torch.stack(torch.broadcast_tensors(*outputs, *at.values())[: len(outputs)])
+        return torch.stack(torch.broadcast_tensors(*outputs, like, *at.values())[: len(outputs)])

@@ -32,7 +32,7 @@ exact p = (1 - exp(2*l*x))/2
 """,
 }
 SOLVED = [
-    spec for spec in SPECS if spec.stem in CLOSED_FORMS or "\nexact " in spec.read_text("utf-8")
+    spec for spec in SPECS if spec.stem in CLOSED_FORMS or "\nexact u " in spec.read_text("utf-8")
 ]
 
 
