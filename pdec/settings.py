@@ -18,12 +18,15 @@ EMBEDDINGS = (
 KERNELS = ("gaussian", "cubic", "tps", "mq", "imq")
 ACTIVATIONS = ("tanh", "sin", "gaussian")
 OPTIMIZERS = ("lm", "adam", "lbfgs", "adam+lbfgs")
+SAMPLINGS = ("even", "uneven")
 PRESETS = ("paper",)
+PAPER_STEPS = {"adam": 20_000, "lbfgs": 15_000, "adam+lbfgs": 35_000}
 CHOICES = {
     "embedding": EMBEDDINGS,
     "kernel": KERNELS,
     "activation": ACTIVATIONS,
     "optimizer": OPTIMIZERS,
+    "sampling": SAMPLINGS,
     "preset": PRESETS,
 }
 COUNTS = {
@@ -55,6 +58,7 @@ class Settings:
     activation: str = "tanh"
     optimizer: str = "lm"
     points: int | None = None
+    sampling: str = "even"
     preset: str | None = None
     device: str = "auto"
     threads: int | None = None
@@ -75,6 +79,16 @@ def parse(pairs: Mapping[str, str]) -> dict[str, object]:
         if name not in NAMES:
             raise InputError(f"there is no setting '{name}'; {_advice(name, NAMES)}")
     return {name: _checked(name, _typed(name, text.strip())) for name, text in pairs.items()}
+
+
+def with_preset(chosen: Mapping[str, Any]) -> Settings:
+    """The chosen settings, and for the others their preset's values or else the defaults."""
+    if chosen.get("preset") != "paper":
+        return Settings(**chosen)
+    paper: dict[str, Any] = {"embedding": "rbf-p", "optimizer": "adam+lbfgs", "points": 10_000}
+    if steps := PAPER_STEPS.get(chosen.get("optimizer", paper["optimizer"])):
+        paper |= {"steps": steps, "tol": 0.0, "time": MOST_SECONDS}
+    return Settings(**{**paper, **chosen})
 
 
 def _typed(name: str, text: str) -> object:

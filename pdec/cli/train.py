@@ -44,6 +44,7 @@ def train(
     activation: Annotated[str | None, _flag("activation", "NAME", "Of hidden layers")] = None,
     optimizer: Annotated[str | None, _flag("optimizer", "NAME", "The optimiser")] = None,
     points: Annotated[str | None, _flag("points", "N", "Collocation points")] = None,
+    sampling: Annotated[str | None, _flag("sampling", "NAME", "Of the points")] = None,
     preset: Annotated[str | None, _flag("preset", "NAME", "A set of settings")] = None,
     device: Annotated[str | None, _flag("device", "NAME", "auto, cpu, cuda or cuda:N")] = None,
     threads: Annotated[str | None, _flag("threads", "N", "CPU threads")] = None,

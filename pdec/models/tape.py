@@ -52,7 +52,10 @@ class Tape:
         self._steps: list[tuple[Sequence[Jet], Reverse]] = []
 
     def pull(self, seeds: Tensor, jacobian: Tensor) -> None:
-        """Fill `jacobian` `[weights, equations, n]`, given the last result's adjoint."""
+        """Fill `jacobian` `[weights, equations, n]`, given the last result's adjoint.
+
+        If it is `[weights, equations, 1]`, it gets the sum over the points.
+        """
         adjoints = {len(self._steps) - 1: seeds}
         for step, (operands, reverse) in reversed(list(enumerate(self._steps))):
             for jet, adjoint in zip(operands, reverse(adjoints.pop(step), jacobian), strict=True):
@@ -69,9 +72,9 @@ class Tape:
 
         def reverse(adjoint: Tensor, jacobian: Tensor) -> list[Tensor | None]:
             if matrix.start is not None:
-                _pair(adjoint[:, None], x.data[:, None], matrix.rows(jacobian))
+                _outer(adjoint, x.data, jacobian, matrix.rows(jacobian))
             if bias is not None and bias.start is not None:
-                bias.rows(jacobian).copy_(adjoint[:, :, 0])
+                bias.rows(jacobian).copy_(_fitted(adjoint[:, :, 0], jacobian))
             return [None if x.step is None else _mix(matrix.value.T, adjoint)]
 
         return self._record(data, [x], reverse, matrix, bias)
@@ -121,10 +124,10 @@ class Tape:
 
         def reverse(adjoint: Tensor, jacobian: Tensor) -> list[None]:
             at, twice = c[..., None, None], 2 * stretch[..., None, None]
-            by_input = _pair(adjoint[:, None], x.data[:, None])
-            by_centre = at * adjoint[:, None, :, 0] - by_input
+            by_input = _outer(adjoint, x.data, jacobian)
+            by_centre = at * _fitted(adjoint[:, None, :, 0], jacobian) - by_input
             torch.mul(twice, by_centre, out=centres.rows(jacobian))
-            by_square = _pair(adjoint[:, None], squares[:, None])
+            by_square = _outer(adjoint, squares, jacobian)
             by_stretch = by_square.addcmul_(at, by_centre - by_input).mul_(twice)
             rows = sharpness.rows(jacobian)
             rows.copy_(by_stretch.sum_to_size(rows.shape))
@@ -144,6 +147,19 @@ class Tape:
 
 def _mix(matrix: Tensor, jets: Tensor) -> Tensor:
     return (matrix @ jets.flatten(1)).unflatten(1, jets.shape[1:])
+
+
+def _fitted(rows: Tensor, jacobian: Tensor) -> Tensor:
+    """Summed over the points, if `jacobian` asks for that."""
+    return rows.sum_to_size(*rows.shape[:-1], jacobian.shape[-1])
+
+
+def _outer(adjoint: Tensor, jet: Tensor, jacobian: Tensor, out: Tensor | None = None) -> Tensor:
+    """`[adjoint's width, jet's width, equations, n]`, with n as in `jacobian`."""
+    if jacobian.shape[-1] != 1:
+        return _pair(adjoint[:, None], jet[:, None], out)
+    summed = (adjoint.flatten(2) @ jet.flatten(1).T).mT[..., None]
+    return summed if out is None else out.copy_(summed)
 
 
 def _pair(adjoint: Tensor, jet: Tensor, out: Tensor | None = None) -> Tensor:

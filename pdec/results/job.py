@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pdec.errors import InputError
 from pdec.results import folder
 from pdec.results.destination import check_destination
 from pdec.results.documents import Result, finite
@@ -20,11 +19,6 @@ from pdec.settings import Settings, parse, with_preset
 from pdec.training.design import warnings
 from pdec.training.outcome import Outcome, Progress
 from pdec.training.trainer import choose_device, train
-
-_IMPLEMENTED: dict[str, tuple[str, ...]] = {
-    "optimizer": ("lm",),
-    "preset": (),
-}
 
 
 @dataclass(frozen=True)
@@ -82,8 +76,4 @@ def _settings(module: ResidualModule, flags: Mapping[str, object]) -> Settings:
     if flags.get("layers") in ((), []):
         given["layers"] = "none"
     chosen: dict[str, Any] = parse(dict(module.layout.settings) | given)
-    for name, choices in _IMPLEMENTED.items():
-        if name in chosen and chosen[name] not in choices:
-            advice = f"use {', '.join(choices)}" if choices else "leave it out"
-            raise InputError(f"the {name} '{chosen[name]}' is not implemented yet; {advice}")
     return with_preset(chosen)

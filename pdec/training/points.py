@@ -17,6 +17,7 @@ from pdec.training.goals import Block, Goal
 from pdec.training.run import Run
 from pdec.training.scales import Scales, rms
 from pdec.training.system import System
+from pdec.training.uneven import uneven
 
 _POOL = 4
 _BLOCK_ROWS = {"cpu": 1536, "cuda": 65_536}
@@ -74,7 +75,16 @@ class Collocation:
         }
 
     def adapted(self, pools: Sequence[Pool], interior: int) -> dict[Goal, Sample]:
-        return {pool.goal: self._drawn(pool, self.count(pool.goal, interior)) for pool in pools}
+        return self.spaced({p.goal: self._drawn(p, self.count(p.goal, interior)) for p in pools})
+
+    def spaced(self, samples: dict[Goal, Sample]) -> dict[Goal, Sample]:
+        """Points to train on, as the `sampling` setting has them. Fits are judged on even ones."""
+        if self.run.settings.sampling == "even":
+            return samples
+        return {
+            goal: uneven(self.domain, goal.place, sample) if goal.points is None else sample
+            for goal, sample in samples.items()
+        }
 
     def system(self, model: Model, samples: dict[Goal, Sample]) -> System:
         blocks = [block for goal, sample in samples.items() for block in self._blocks(goal, sample)]

@@ -140,7 +140,6 @@ def test_plain_progress_has_a_line_for_each_stage_and_few_between(capsys):
 @pytest.mark.parametrize(
     "flag", ["--embedding=triangle", "--kernel=cubic", "--optimizer=adam", "--preset=paper"]
 )
-def test_a_choice_that_is_not_implemented_is_refused(pdec, here, flag):
-    result = pdec("train", "decay.pde", flag, "--steps", "1")
-    assert result.exit_code == 2 and "not implemented yet" in result.stderr
-    assert not (here / "runs").exists() and not (here / "generated").exists()
+def test_the_papers_choices_train(pdec, here, flag):
+    result = pdec("train", "decay.pde", flag, "--steps", "1", "--tol", "0", "--points", "50")
+    assert result.exit_code == 0 and "and 1 steps" in result.stdout

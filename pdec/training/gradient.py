@@ -1,0 +1,48 @@
+"""The sum of squares and its gradient, by one reverse pass that forms no row of the Jacobian."""
+
+from __future__ import annotations
+
+from functools import partial, reduce
+
+import torch
+from torch import Tensor
+
+from pdec.models.model import Model
+from pdec.models.tape import Tape
+from pdec.runtime.forms import Site
+from pdec.training.goals import Block
+from pdec.training.partials import partials
+from pdec.training.system import System, unknown_tensors
+
+
+def loss_and_gradient(system: System, weights: Tensor) -> tuple[Tensor, Tensor]:
+    """Both stay on the device. Only unknown constants make the host wait for it."""
+    model = system.model.with_weights(weights)
+    job = partial(_of_block, system, model, unknown_tensors(model))
+    total = reduce(Tensor.add_, system.workers.map(job, system.blocks))
+    return total[-1], 2 * total[:-1]
+
+
+def _of_block(system: System, model: Model, unknowns: dict[str, Tensor], block: Block) -> Tensor:
+    """J'r, and then r'r."""
+    tapes: dict[Site, list[Tape]] = {}
+
+    def read(site: Site) -> Tensor:
+        tapes[site] = [Tape(share.algebra, recording=True) for share in system.shares(site)]
+        return system.read(model, site, tapes[site])
+
+    found = partials(system.module, block.placed, read, unknowns)
+    residual = block.residual(found.values)
+    pull = (residual * block.weights)[:, None]
+    total = residual.new_zeros(model.starts[-1] + len(model.constants) + 1)
+    *parts, rest = total.tensor_split(model.starts[1:])
+    for site, slopes in zip(block.placed.sites, found.by_site, strict=True):
+        slopes = (slopes * pull).sum(0, keepdim=True)
+        for share, tape in zip(system.shares(site), tapes[site], strict=True):
+            more = torch.empty_like(parts[share.piece])
+            tape.pull(model.seeds(share, slopes), more[:, None, None])
+            parts[share.piece].add_(more)
+    for k, constant in enumerate(model.constants):
+        rest[k] = (found.by_unknown[:, k] * pull[:, 0]).sum() * constant.slope
+    rest[-1] = residual.square().sum()
+    return total

@@ -1,0 +1,88 @@
+"""Adam and L-BFGS from `torch.optim`, one iteration at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+# The loss and its gradient at some weights.
+Objective = Callable[[Tensor], tuple[Tensor, Tensor]]
+
+_HISTORY = 50
+_MOST_EVALUATIONS = 26
+# torch learns no curvature from a step that gains less than 1e-10, so the loss starts this large.
+_FIRST_LOSS = 1e12
+
+
+class Adam:
+    """`loss` is the one before the latest step. `objective` may change between steps."""
+
+    def __init__(self, objective: Objective, weights: Tensor, rate: float) -> None:
+        self.objective = objective
+        self.weights = weights.clone()
+        self.loss = weights.new_tensor(math.inf)
+        self._optimiser = torch.optim.Adam([self.weights], lr=rate)
+
+    def step(self) -> bool:
+        self.loss, self.weights.grad = self.objective(self.weights)
+        self._optimiser.step()
+        return True
+
+
+class Lbfgs:
+    """`weights` and `loss` are always those of an accepted step, never a line search's trial."""
+
+    def __init__(self, objective: Objective, weights: Tensor) -> None:
+        self.objective = objective
+        self.weights = weights.clone()
+        self.loss, gradient = objective(weights)
+        self._latest = (self.weights, self.loss, gradient)
+        self._forget()
+
+    def step(self) -> bool:
+        """Whether the loss fell, if need be after forgetting the curvature."""
+        if self._advance():
+            return True
+        self._forget()
+        return self._advance()
+
+    def _forget(self) -> None:
+        self._trial = self.weights.clone()
+        self._gain = _FIRST_LOSS / max(float(self.loss), 1e-200)
+        self._optimiser = torch.optim.LBFGS(
+            [self._trial],
+            max_iter=1,
+            max_eval=_MOST_EVALUATIONS,
+            tolerance_grad=0.0,
+            tolerance_change=0.0,
+            history_size=_HISTORY,
+            line_search_fn="strong_wolfe",
+        )
+
+    def _advance(self) -> bool:
+        if not 0 < float(self.loss) < math.inf:
+            return False
+        self._optimiser.step(self._closure)
+        weights, loss, _ = self._evaluated()
+        if not loss < self.loss:
+            return False
+        self.weights, self.loss = weights, loss
+        return True
+
+    def _evaluated(self) -> tuple[Tensor, Tensor, Tensor]:
+        # Each iteration starts where the last line search ended.
+        if not torch.equal(self._latest[0], self._trial):
+            weights = self._trial.clone()
+            self._latest = (weights, *self.objective(weights))
+        return self._latest
+
+    def _closure(self) -> float:
+        _, loss, gradient = self._evaluated()
+        # The line search backs away from a high plateau, but not from a NaN or an overflow.
+        if not (loss < 1e12 * self.loss and gradient.isfinite().all()):
+            loss, gradient = 2 * self.loss, torch.zeros_like(gradient)
+        self._trial.grad = self._gain * gradient
+        return self._gain * float(loss)
