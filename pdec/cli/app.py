@@ -10,6 +10,8 @@ import typer
 from pdec.cli.compile import compile_specs
 from pdec.cli.eval import evaluate
 from pdec.cli.exits import Exit
+from pdec.cli.plot import plot
+from pdec.cli.sweep import sweep
 from pdec.cli.train import train
 from pdec.errors import InputError
 
@@ -59,3 +61,5 @@ def _without_traceback(command: Callable[..., None]) -> Callable[..., None]:
 app.command("compile")(_without_traceback(compile_specs))
 app.command("train")(_without_traceback(train))
 app.command("eval")(_without_traceback(evaluate))
+app.command("plot")(_without_traceback(plot))
+app.command("sweep")(_without_traceback(sweep))

@@ -33,7 +33,7 @@ def write_table(
 
 
 def _write(stream: TextIO, names: Sequence[str], columns: Sequence[NDArray[np.float64]]) -> None:
-    csv.writer(stream, lineterminator="\n").writerow(map(_as_text, names))
+    csv.writer(stream, lineterminator="\n").writerow(map(as_text, names))
     row = ",".join(["%r"] * len(columns)) + "\n"
     for start in range(0, len(columns[0]) if columns else 0, _BLOCK_ROWS):
         block = np.column_stack([column[start : start + _BLOCK_ROWS] for column in columns])
@@ -41,6 +41,6 @@ def _write(stream: TextIO, names: Sequence[str], columns: Sequence[NDArray[np.fl
         stream.write(text.replace("nan", "" if len(columns) > 1 else '""'))
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """A leading space keeps a spreadsheet from taking a name like `-k*u_x` for a formula."""
     return f" {name}" if name.startswith(("=", "+", "-", "@")) else name

@@ -1,0 +1,1 @@
+"""Many trainings, over specs, settings, constants and seeds, and the tables that compare them."""
