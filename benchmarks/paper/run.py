@@ -40,10 +40,10 @@ SWEEPS = {
     " --embedding rbf-p --vary polynomials=5,10,20",
     "figure4": f"{FORWARD} --tol 0 --time 15 --metric l2"
     " --embedding rbf --vary kernel=cubic,tps,gaussian,mq,imq",
-    "figure5": "specs/diffusion.pde --tol 0 --time 30 --steps 50 --metric step-seconds"
+    "figure5": "specs/diffusion.pde --tol 0 --time 15 --steps 300 --metric step-seconds"
     " --preset paper --optimizer adam --polynomials 20"
     " --vary embedding=fourier,sinusoidal,rbf,rbf-p,rbf-compact"
-    " --vary points=300,1000,3000,10000,30000",
+    " --vary points=1000,3000,10000,30000",
 }
 EXPERIMENTS = (*SWEEPS, "table6")
 # These measure time, so their cells must not compete for the cores.
