@@ -204,3 +204,11 @@ def test_your_own_network_finds_an_unknown_within_its_bounds(tmp_path, bounds, f
 
     optimiser.step(closure)
     assert loss.unknowns()["k"].item() == pytest.approx(found, abs=1e-3)
+
+
+def test_data_may_lie_on_a_curved_edge_but_not_beyond_it(tmp_path):
+    spec = 'data "obs.csv"\nspace x, y in disc((0, 0), 1)\nfield u\nlap(u) = 0\nu = x on boundary\n'
+    (observed,) = read_observations(loaded(tmp_path, "x,y,u\n0.70711,0.70711,1\n", spec))
+    assert observed.points.tolist() == [[0.70711, 0.70711]]
+    with pytest.raises(SpecError, match="x = 0.8, y = 0.8 is not in the region"):
+        compiled(tmp_path, "x,y,u\n0.8,0.8,1\n", spec)
