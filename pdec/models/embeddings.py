@@ -203,9 +203,18 @@ class Rbf(Embedding):
             sharpness = 1 / rng.uniform(0.5, 1.5, (self.features, 1))
         else:
             centres = 2 * (_strata(self.features, self.inputs, rng) + 0.5) / self.features - 1
-            even = 0.4 * self.features ** (1 / self.inputs) / math.sqrt(self.inputs / 2)
-            sharpness = np.full((self.features, 1), even)
+            sharpness = np.tile(self._sharpness(), (self.features, 1))
         return {"centres": centres, "sharpness": np.log(sharpness / self.reach)}
+
+    def _sharpness(self) -> Array:
+        """Along each input: enough for its frequency, or for the spacing of the centres."""
+        wanted = centres_along(self.frequencies)
+        spare = self.features / wanted.prod()
+        spaced = 0.4 * wanted * spare ** (1 / self.inputs) / math.sqrt(self.inputs / 2)
+        if spare < 1:
+            wanted = wanted ** (math.log(self.features) / math.log(wanted.prod()))
+            spaced = 0.4 * wanted / math.sqrt(self.inputs / 2)
+        return np.maximum(0.6 * (wanted - 1), spaced)
 
     def _embed(self, tape: Tape, x: Jet, parameters: Parameters) -> Jet:
         squares = tape.distances(x, parameters["centres"], parameters["sharpness"])
@@ -241,6 +250,11 @@ class RbfPolynomial(Rbf):
             one[:, 0] = 1
             powers = [Jet(one), *map(tape.total, powers)]
         return tape.join(super()._embed(tape, x, parameters), *powers)
+
+
+def centres_along(frequencies: tuple[float, ...]) -> Array:
+    """About four centres for each wave along an input. Layers follow half a wave unaided."""
+    return np.maximum(1.25 * (np.array(frequencies) - math.pi / 2), 1.0)
 
 
 def _strata(count: int, inputs: int, rng: np.random.Generator) -> Array:

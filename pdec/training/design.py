@@ -11,7 +11,7 @@ from pdec.errors import InputError
 from pdec.geometry import Axis
 from pdec.layout import Form, Layout
 from pdec.models.constants import Constant
-from pdec.models.embeddings import EMBEDDINGS, Embedding
+from pdec.models.embeddings import EMBEDDINGS, Embedding, centres_along
 from pdec.models.model import Model, Piece
 from pdec.models.network import Network, weight_count
 from pdec.settings import Settings
@@ -21,6 +21,8 @@ _GROWTH = 1.25
 _MOST_WEIGHTS = 4000
 _LAYERS = (10, 10, 10, 10)
 _FEATURES = 12
+_MOST_FEATURES = 64
+_WAVE_LAYERS = (8, 8, 8)
 _SINES = (32, (8, 8))
 _FEW_INPUTS = 4
 _PAPER = (128, (50, 50, 50, 50), 10)
@@ -48,11 +50,13 @@ def grown(model: Model, settings: Settings, rng: np.random.Generator) -> Model |
     chosen = settings.layers is not None or settings.preset is not None
     if chosen or len(model.weights) * _GROWTH**2 > _MOST_WEIGHTS:
         return None
-    pieces = [
-        replace(p, basis=p.basis.widened([round(w * _GROWTH) for w in p.basis.layers], rng))
-        for p in model.pieces
-    ]
-    return replace(model, pieces=tuple(pieces))
+    return replace(model, pieces=tuple(_widened(piece, rng) for piece in model.pieces))
+
+
+def _widened(piece: Piece, rng: np.random.Generator) -> Piece:
+    assert isinstance(piece.basis, Network)
+    layers = [round(width * _GROWTH) for width in piece.basis.layers]
+    return replace(piece, basis=piece.basis.widened(layers, rng))
 
 
 def field_groups(layout: Layout) -> dict[tuple[Axis, ...], tuple[str, ...]]:
@@ -141,7 +145,7 @@ def _architecture(
     inputs, paper = len(frequencies), settings.preset == "paper"
     automatic = "sinusoidal" if inputs > _FEW_INPUTS and not paper else "rbf-p"
     name = automatic if settings.embedding == "auto" else settings.embedding
-    features, layers, polynomials = _PAPER if paper else (*_shape(name, inputs), 1)
+    features, layers, polynomials = _PAPER if paper else (*_shape(name, frequencies), 1)
     layers = layers if settings.layers is None else settings.layers
     if not (layers or paper):
         features = _features_alone(name, inputs)
@@ -151,13 +155,15 @@ def _architecture(
     return EMBEDDINGS[name](frequencies, features, settings.kernel, polynomials, paper), layers
 
 
-def _shape(embedding: str, inputs: int) -> tuple[int, tuple[int, ...]]:
+def _shape(embedding: str, frequencies: tuple[float, ...]) -> tuple[int, tuple[int, ...]]:
     """Features and layers. Depth makes fronts; with many inputs, width is needed first."""
-    if inputs <= _FEW_INPUTS:
-        return _SINES if embedding == "sinusoidal" else (max(_FEATURES, 4 * inputs), _LAYERS)
+    inputs = len(frequencies)
     if embedding == "sinusoidal":
-        return max(24, 2 * inputs), (12,)
-    return 4 if embedding == "rbf-p" else 2 * inputs + 2, (3 * inputs,)
+        return (max(24, 2 * inputs), (12,)) if inputs > _FEW_INPUTS else _SINES
+    if inputs > _FEW_INPUTS:
+        return 4 if embedding == "rbf-p" else 2 * inputs + 2, (3 * inputs,)
+    features = round(np.clip(centres_along(frequencies).prod(), _FEATURES, _MOST_FEATURES))
+    return features, _LAYERS if features < 2 * _FEATURES else _WAVE_LAYERS
 
 
 def _features_alone(embedding: str, inputs: int) -> int:

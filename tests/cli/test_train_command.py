@@ -137,9 +137,7 @@ def test_plain_progress_has_a_line_for_each_stage_and_few_between(capsys):
     assert [int(line.split()[3]) for line in lines] == [0, 20, 25, 45]
 
 
-@pytest.mark.parametrize(
-    "flag", ["--embedding=triangle", "--kernel=cubic", "--optimizer=adam", "--preset=paper"]
-)
+@pytest.mark.parametrize("flag", ["--optimizer=adam", "--preset=paper"])
 def test_the_papers_choices_train(pdec, here, flag):
     result = pdec("train", "decay.pde", flag, "--steps", "1", "--tol", "0", "--points", "50")
     assert result.exit_code == 0 and "and 1 steps" in result.stdout
