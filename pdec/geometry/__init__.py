@@ -2,17 +2,28 @@
 
 from pdec.geometry.domain import Axis, Domain, Place, Sample
 from pdec.geometry.formula import Formula
-from pdec.geometry.predicates import All, AnyOf, Compare, Not, Predicate
+from pdec.geometry.polygons import Polygon
+from pdec.geometry.predicates import All, AnyOf, Compare, Inside, Not, OnEdge, Predicate
+from pdec.geometry.regions import Combined, Region
+from pdec.geometry.solids import Box, Cylinder, Ellipsoid
 
 __all__ = [
     "All",
     "AnyOf",
     "Axis",
+    "Box",
+    "Combined",
     "Compare",
+    "Cylinder",
     "Domain",
+    "Ellipsoid",
     "Formula",
+    "Inside",
     "Not",
+    "OnEdge",
     "Place",
+    "Polygon",
     "Predicate",
+    "Region",
     "Sample",
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,19 @@ from pdec.geometry.cube import kronecker
 from pdec.geometry.domain import Domain
 from pdec.geometry.formula import Array, evaluate, is_affine, variables
 from pdec.geometry.patches import Cell, Patch, Trimmed
-from pdec.geometry.predicates import All, AnyOf, Compare, Not, Predicate, comparisons, holds
+from pdec.geometry.predicates import (
+    All,
+    AnyOf,
+    Atom,
+    Compare,
+    Inside,
+    Not,
+    OnEdge,
+    Predicate,
+    comparisons,
+    holds,
+    settled,
+)
 
 _MOST_CUTS = 1024
 _MOST_ZOOMS = 12
@@ -25,7 +38,7 @@ def cut(cell: Cell, domain: Domain, where: Predicate) -> Iterator[Patch]:
     pending, cuts = [(cell, where)], 0
     while pending:
         cell, where = pending.pop()
-        left = _restricted(where, cell, domain)
+        left = settled(where, partial(_decided, cell=cell, domain=domain))
         if isinstance(left, bool):
             yield from [cell] if left else []
         elif cuts < _MOST_CUTS and (halves := _halves(cell, domain, left)):
@@ -36,31 +49,24 @@ def cut(cell: Cell, domain: Domain, where: Predicate) -> Iterator[Patch]:
                 yield from _trimmed(cell, domain, alternative)
 
 
-def _restricted(where: Predicate, cell: Cell, domain: Domain) -> Predicate | bool:
-    """The condition without the comparisons that are the same almost everywhere in the cell."""
-    if isinstance(where, Compare):
-        return _decided(where, cell, domain)
-    if isinstance(where, Not):
-        part = _restricted(where.part, cell, domain)
-        return (not part) if isinstance(part, bool) else Not(part)
-    decisive = isinstance(where, AnyOf)
-    parts = [_restricted(part, cell, domain) for part in where.parts]
-    if any(part is decisive for part in parts):
-        return decisive
-    undecided = tuple(part for part in parts if not isinstance(part, bool))
-    if len(undecided) > 1:
-        return replace(where, parts=undecided)
-    return undecided[0] if undecided else not decisive
+def trimmed_patch(patch: Patch, domain: Domain, where: Predicate) -> list[Patch]:
+    """The part of any patch where the condition holds, by rejection alone."""
+    count = min(round(_PILOT_POINTS / patch.coverage), 2**18)
+    held = holds(where, domain, patch.map(kronecker(count, patch.dimension)).points)
+    return [Trimmed(patch, domain, where, float(held.mean()))] if held.any() else []
 
 
-def _decided(compare: Compare, cell: Cell, domain: Domain) -> Compare | bool:
+def _decided(compare: Atom, cell: Cell, domain: Domain) -> bool | None:
+    """The truth of a comparison that is the same almost everywhere in the cell."""
+    if not isinstance(compare, Compare):
+        return None
     varying = _varying(compare, cell, domain)
     if varying and compare.relation == "=":
         return bool(holds(compare, domain, _pilot(cell, 64)).all())
     if varying:
         plane = _plane(compare, cell, domain)
         if plane is None or _crosses(cell, *plane):
-            return compare
+            return None
     return bool(holds(compare, domain, cell.centre[None])[0])
 
 
@@ -130,6 +136,8 @@ def _depth(where: Predicate, domain: Domain, points: Array) -> Array:
     if isinstance(where, Compare):
         gap = evaluate(where.gap, domain.columns(points))
         return gap if where.relation in (">", ">=") else -gap
+    if isinstance(where, Inside | OnEdge):
+        return np.where(holds(where, domain, points), np.inf, -np.inf)
     if isinstance(where, Not):
         return -_depth(where.part, domain, points)
     combine = np.min if isinstance(where, All) else np.max

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pdec.geometry.formula import Array
-from pdec.geometry.predicates import Mask, Predicate
+from pdec.geometry.formula import Array, Mask
+from pdec.geometry.predicates import Predicate
+from pdec.geometry.regions import Combined, Region, closure
+from pdec.geometry.solids import Box
 
 __all__ = ["Array", "Axis", "Domain", "Place", "Sample"]
 
 RELATIVE_TOLERANCE = 1e-9
+# No decimal lies exactly on a curved edge, so six digits are taken to be on it.
+_EDGE_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -38,9 +43,23 @@ class Axis:
 
 @dataclass(frozen=True)
 class Domain:
-    """Space axes as declared, then time, then parameters: the order of a point's columns."""
+    """Space axes as declared, then time, then parameters: the order of a point's columns.
+
+    Space is the `region`, which the axes then bound, or without one their whole box.
+    """
 
     axes: tuple[Axis, ...]
+    region: Region | None = None
+
+    @property
+    def box(self) -> Box:
+        return Box(tuple(a.low for a in self.space), tuple(a.high for a in self.space))
+
+    @cached_property
+    def nudge(self) -> float:
+        """A step in space that clears rounding, and is shorter than any feature."""
+        rounding = 64 * math.ulp(max(map(abs, (*self.box.low, *self.box.high))))
+        return max(10 * min(axis.tolerance for axis in self.space), rounding)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -66,7 +85,11 @@ class Domain:
         """Which points are in the closed domain, within the axes' tolerances."""
         low = np.array([axis.low - axis.tolerance for axis in self.axes])
         high = np.array([axis.high + axis.tolerance for axis in self.axes])
-        return np.asarray(((points >= low) & (points <= high)).all(axis=-1))
+        found = np.asarray(((points >= low) & (points <= high)).all(axis=-1))
+        if self.region is not None:
+            slack = max(_EDGE_TOLERANCE * min(axis.extent for axis in self.space), self.nudge)
+            found[found] = closure(self.region, points[found][:, : len(self.space)], slack)
+        return found
 
     def clipped(self, name: str, low: float, high: float) -> Domain:
         """The part between `low` and `high` on one axis, which stays periodic only if whole."""
@@ -75,7 +98,10 @@ class Domain:
         low, high = max(low, axis.low), min(high, axis.high)
         periodic = axis.periodic and (low, high) == (axis.low, axis.high)
         axes[self.index(name)] = replace(axis, low=low, high=high, periodic=periodic)
-        return replace(self, axes=tuple(axes))
+        clipped = replace(self, axes=tuple(axes))
+        if self.region is None or axis.kind != "space":
+            return clipped
+        return replace(clipped, region=Combined("&", (self.region, clipped.box)))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pdec.errors import InputError
 
 Array: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
 
 # A number, a coordinate's name, or `(operation, operand, ...)`, such as ("add", "x", -0.5).
 Formula: TypeAlias = float | str | tuple[Any, ...]

@@ -67,12 +67,23 @@ class Cell:
         columns *= (self.high - self.low)[:, None]
         columns += self.low[:, None]
         normals = None if self.normal is None else self.normal[None].repeat(count, axis=0)
-        return Sample(columns.T, np.full(count, self.measure / count), normals)
+        return Sample(columns.T, np.full(count, self.measure / max(count, 1)), normals)
 
     def between(self, column: int, low: float, high: float) -> Cell:
         lows, highs = self.low.copy(), self.high.copy()
         lows[column], highs[column] = low, high
         return replace(self, low=lows, high=highs)
+
+    def flattened(self, columns: int) -> Cell:
+        """Without any extent along its first columns."""
+        return Cell(self.low, np.concatenate([self.low[:columns], self.high[columns:]]))
+
+
+def swept(spatial: Array, cell: Cell, unit: Array) -> Array:
+    """Points in space, with the other coordinates from a cell that is flat in space."""
+    points = cell.map(unit).points
+    points[:, : spatial.shape[1]] = spatial
+    return points
 
 
 @dataclass(frozen=True, eq=False)

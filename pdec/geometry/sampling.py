@@ -11,6 +11,8 @@ from pdec.geometry.cube import kronecker, sobol
 from pdec.geometry.cutting import cut
 from pdec.geometry.domain import Domain, Place, Sample
 from pdec.geometry.patches import Patch, cells
+from pdec.geometry.predicates import shapes
+from pdec.geometry.shaped import shaped_patches
 
 # However small a patch is, it gets this part of an equal share of the points.
 _LEAST_SHARE = 0.25
@@ -31,7 +33,7 @@ def sample(
         normals = np.empty((0, len(domain.space))) if place.boundary else None
         return Sample(np.empty((0, len(domain.axes))), np.empty(0), normals)
     shares = _shares(parts)
-    return _joined([_draw(part, count * shares[index], rng) for index, part in enumerate(parts)])
+    return joined([_draw(part, count * shares[index], rng) for index, part in enumerate(parts)])
 
 
 def dimension(domain: Domain, place: Place) -> int:
@@ -48,8 +50,11 @@ def measure(domain: Domain, place: Place) -> float:
 def patches(domain: Domain, place: Place) -> tuple[Patch, ...]:
     """The place as disjoint patches of one dimension."""
     found: list[Patch] = []
-    for cell in cells(domain, place):
-        found += [cell] if place.where is None else cut(cell, domain, place.where)
+    if domain.region is not None or (place.where is not None and shapes(place.where)):
+        found += shaped_patches(domain, place)
+    else:
+        for cell in cells(domain, place):
+            found += [cell] if place.where is None else cut(cell, domain, place.where)
     highest = max((patch.dimension for patch in found), default=0)
     return tuple(patch for patch in found if patch.dimension == highest)
 
@@ -70,7 +75,7 @@ def _draw(patch: Patch, count: float, rng: np.random.Generator | None) -> Sample
     return patch.map(sobol(candidates, patch.dimension, rng))
 
 
-def _joined(samples: Sequence[Sample]) -> Sample:
+def joined(samples: Sequence[Sample]) -> Sample:
     normals = [part.normals for part in samples if part.normals is not None]
     return Sample(
         np.ascontiguousarray(np.concatenate([part.points for part in samples])),

@@ -53,7 +53,7 @@ def _lower(
     for file in model.data:
         with errors.gathering(file.span):
             observations.append(lower_data(file, lowering))
-    files = (*(file.path for file in model.data), model.reference)
+    files = (*(file.path for file in model.data), *sorted(scope.outlines), model.reference)
     layout = Layout(
         name=name,
         domain=domain,

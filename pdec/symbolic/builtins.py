@@ -89,18 +89,23 @@ def _missing(name: str) -> Builtin:
     return builtin
 
 
+def _of_regions(evaluator: Evaluator, call: syntax.Call) -> Tensor:
+    raise Refusal("a region is not a value", "write (1 if inside(REGION) else 0)")
+
+
+_REGIONS = ("inside", "box", "ball", "disc", "ellipse", "polygon", "cylinder", "mesh")
 _ELEMENTARY = (
     "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "sech", "exp", "log",
     "sqrt", "sign", "erf", "erfc",
 )  # fmt: skip
 _MISSING = (
-    "integral", "delta", "table", "maximum", "minimum", "inside",
-    "box", "ball", "disc", "ellipse", "polygon", "cylinder", "mesh",
+    "integral", "delta", "table", "maximum", "minimum",
 )  # fmt: skip
 
 FUNCTIONS: dict[str, Builtin] = {
     **{name: _elementary(getattr(sympy, name)) for name in _ELEMENTARY},
     **{name: _missing(name) for name in _MISSING},
+    **dict.fromkeys(_REGIONS, _of_regions),
     "ln": _elementary(sympy.log),
     "abs": _elementary(sympy.Abs),
     "atan2": _elementary(sympy.atan2, 2),

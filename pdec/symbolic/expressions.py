@@ -11,9 +11,10 @@ import sympy
 
 from pdec.language import syntax
 from pdec.language.diagnostics import Refusal, located, not_implemented
-from pdec.symbolic import arithmetic, calculus, names, tensors
+from pdec.symbolic import arithmetic, calculus, names, regions, tensors
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.formulas import number
+from pdec.symbolic.membership import membership
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.tensors import Tensor, each, tensor
 
@@ -81,6 +82,9 @@ class Evaluator:
         return value
 
     def condition(self, node: syntax.Node) -> sympy.Basic:
+        if (region := regions.inside_argument(node, self)) is not None:
+            space = self.scope.jets.domain.space
+            return membership(region, [arithmetic.symbol(axis.name) for axis in space])
         match node:
             case syntax.Logic(operator=connective, operands=operands):
                 return _CONNECTIVES[connective](*map(self.condition, operands))
@@ -191,6 +195,9 @@ class Evaluator:
 
 
 def is_condition(node: syntax.Node) -> bool:
+    match node:
+        case syntax.Call(callee=syntax.Name(text="inside")):
+            return True
     return isinstance(node, syntax.Comparison | syntax.Logic)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pdec.language import syntax
-from pdec.language.diagnostics import Refusal, did_you_mean, not_implemented
+from pdec.language.diagnostics import Refusal, did_you_mean
 from pdec.language.parser import parse_expression
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.builtins import FUNCTIONS, VALUES, arguments
@@ -46,8 +46,10 @@ def _declared(evaluator: Evaluator, name: str) -> Tensor:
             raise _needs_arguments(name)
         case syntax.Unknown():
             return tensor(symbol(name))
-        case syntax.Region(span=span):
-            raise not_implemented("a region", span)
+        case syntax.Region():
+            raise Refusal(
+                f"'{name}' is a region, not a value", f"write (1 if inside({name}) else 0)"
+            )
         case syntax.Field() if name in scope.fields:
             return tensor(scope.jets.value(scope.fields[name]))
         case syntax.Extent() if name in scope.coordinates:

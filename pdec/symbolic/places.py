@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import sympy
 
-from pdec.geometry import All, AnyOf, Compare, Domain, Not, Place, Predicate
+from pdec.geometry import All, AnyOf, Compare, Domain, Inside, Not, OnEdge, Place, Predicate
 from pdec.geometry.predicates import comparisons
-from pdec.geometry.sampling import dimension
+from pdec.geometry.sampling import dimension, measure
 from pdec.language import syntax
 from pdec.language.diagnostics import Refusal, located, not_implemented
 from pdec.symbolic.expressions import Evaluator
 from pdec.symbolic.formulas import predicate
+from pdec.symbolic.regions import inside_argument, is_region, region
 
 BOUNDARY = Place(boundary=True)
 
@@ -39,9 +41,34 @@ def place(where: syntax.Where, evaluator: Evaluator) -> Place:
             nodes = [] if is_rest(where) else [n for n in nodes if not _is_word(n, "boundary")]
         if any(_is_word(node, "boundary") or _is_word(node, "rest") for node in nodes):
             raise Refusal("this is not a place", "write 'on boundary', or 'on rest' alone")
-        conditions = [c for node in nodes for c in sympy.And.make_args(evaluator.condition(node))]
-        parts = [predicate(c, evaluator.scope.fix(c)) for c in sympy.ordered(conditions)]
+        shaped = [node for node in nodes if _names_region(node, evaluator)]
+        plain = [evaluator.condition(node) for node in nodes if node not in shaped]
+        conditions = [part for condition in plain for part in sympy.And.make_args(condition)]
+        parts = [_of_regions(node, where.keyword, evaluator) for node in shaped]
+        parts += [predicate(c, evaluator.scope.fix(c)) for c in sympy.ordered(conditions)]
         return _BY_KEYWORD[where.keyword](domain, parts)
+
+
+def _names_region(node: syntax.Node, evaluator: Evaluator) -> bool:
+    if isinstance(node, syntax.Logic):
+        return any(_names_region(operand, evaluator) for operand in node.operands)
+    return is_region(node, evaluator) or inside_argument(node, evaluator) is not None
+
+
+def _of_regions(node: syntax.Node, keyword: str, evaluator: Evaluator) -> Predicate:
+    """After `on`, a region stands for its edge."""
+    if isinstance(node, syntax.Logic):
+        parts = tuple(_of_regions(operand, keyword, evaluator) for operand in node.operands)
+        if node.operator == "not":
+            return Not(parts[0])
+        return All(parts) if node.operator == "and" else AnyOf(parts)
+    if is_region(node, evaluator):
+        named = region(node, evaluator, len(evaluator.scope.jets.domain.space))
+        return OnEdge(named) if keyword == "on" else Inside(named)
+    if (argument := inside_argument(node, evaluator)) is not None:
+        return Inside(argument)
+    condition = evaluator.condition(node)
+    return predicate(condition, evaluator.scope.fix(condition))
 
 
 def _on(domain: Domain, parts: Sequence[Predicate]) -> Place:
@@ -98,6 +125,9 @@ def section(domain: Domain, fixed: Mapping[str, float], where: Predicate | None 
         and min(fixed[axis.name] - axis.low, axis.high - fixed[axis.name]) <= axis.tolerance
     ]
     on_side = len(ends) <= 1 and dimension(domain, side) == dimension(domain, inside)
+    if on_side and domain.region is not None:
+        # A slice may run along a side for part of its way only.
+        on_side = math.isclose(measure(domain, side), measure(domain, inside), rel_tol=1e-3)
     return side if on_side else inside
 
 
@@ -124,7 +154,8 @@ def _occupied(domain: Domain, found: Place) -> Place:
 
 
 def _bounds(domain: Domain) -> str:
-    return ", ".join(f"{a.name} in [{a.low:.12g}, {a.high:.12g}]" for a in domain.axes)
+    box = ", ".join(f"{a.name} in [{a.low:.12g}, {a.high:.12g}]" for a in domain.axes)
+    return box if domain.region is None else f"a region within {box}"
 
 
 def _all(parts: Sequence[Predicate]) -> Predicate | None:

@@ -19,6 +19,7 @@ from pdec.symbolic.equations import read_equations
 from pdec.symbolic.expressions import Evaluator, is_condition
 from pdec.symbolic.model import Answer, Model
 from pdec.symbolic.observations import read_data
+from pdec.symbolic.regions import region
 from pdec.symbolic.scope import Scope
 
 N = TypeVar("N", bound=syntax.Node)
@@ -26,7 +27,6 @@ R = TypeVar("R")
 
 START = Span(0, 0)
 _MISSING: dict[type[syntax.Node], str] = {
-    syntax.Region: "a region",
     syntax.Report: "'report'",
     syntax.Axisymmetric: "'axisymmetric'",
 }
@@ -46,6 +46,7 @@ def read(
         return results
 
     scope = Scope(nodes, errors)
+    scope.folder = folder
     evaluator = Evaluator(scope)
     each(syntax.Node, _refuse_missing)
     chosen: dict[str, str] = {}
@@ -60,6 +61,7 @@ def read(
         errors.raise_any()
     _declare_fields(nodes, evaluator, errors)
     each(syntax.Const, lambda node: evaluator.value(node.name))
+    each(syntax.Region, lambda node: region(node.name, evaluator))
     each(syntax.Let, lambda node: _check_let(node, evaluator))
     guesses: dict[str, Answer] = {}
     exact: dict[str, Answer] = {}

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import sympy
 
-from pdec.geometry import Domain
+from pdec.geometry import Domain, Region
 from pdec.language import syntax
 from pdec.language.diagnostics import Errors, Refusal
 from pdec.layout import Field
@@ -33,6 +34,9 @@ class Scope:
         self.first_indices: dict[str, int] = {}
         self.fields: dict[str, Field] = {}
         self.jets = Jets(Domain(()))
+        self.folder = Path()
+        self.regions: dict[str, Region] = {}
+        self.outlines: set[str] = set()
         self._known: dict[str, Tensor | Refusal] = {}
         self._active: list[str] = []
         self._steps = 0

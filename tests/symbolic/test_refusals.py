@@ -62,7 +62,7 @@ def errors(text):
         ("u = sum(x, i = 1..1e15)", 5, "at most"),
         ("diff(u, x, 1000) = 0", 12, "order"),
         ("space y[1..100000] in [0, 1]", 7, "100 coordinates"),
-        ("region a = box([0, 1])", 8, MISSING),
+        ('region a = mesh("a.stl")', 12, MISSING),
         ('data "a.csv"', 6, "there is no file"),
         ("report m = maximum(u)", 8, MISSING),
         ("axisymmetric x", 1, MISSING),
