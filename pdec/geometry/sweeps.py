@@ -193,7 +193,7 @@ def _ball_volume(dimension: int) -> float:
 
 
 def _on_sphere(unit: Array) -> Array:
-    """Keeps area. On a sphere in k + 1 dimensions, the last k - 1 coordinates fill a ball evenly."""
+    """Keeps area: on a sphere, all coordinates but two fill a ball evenly."""
     around, rest = circle(2 * np.pi * unit[:, 0]), unit.shape[1] - 1
     if rest == 0:
         return around
