@@ -9,6 +9,7 @@ from pdec.layout import Unknown
 
 # A start on a bound would have no slope, so it moves this share of the way in.
 _MARGIN = 1e-3
+_NEARLY_ZERO = 1e-4
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Constant:
     size: float = 1.0
     low: float | None = None
     high: float | None = None
+    typical: float = 1.0
 
     @classmethod
     def start(cls, unknown: Unknown) -> Constant:
@@ -33,6 +35,18 @@ class Constant:
         low, high = self._warp(self.low), self._warp(self.high)
         warped = low + (high - low) * (1 + math.sin(self.weight)) / 2
         return math.copysign(math.exp(warped), self.low) if self._logarithmic else warped
+
+    @property
+    def free(self) -> bool:
+        return self.low is None or self.high is None
+
+    @property
+    def unit(self) -> float:
+        """What an error in the value is measured against: the value, unless it is nearly zero."""
+        if self.low is None or self.high is None:
+            return max(abs(self.value), _NEARLY_ZERO * self.typical)
+        least = 0.0 if self._logarithmic else _NEARLY_ZERO * (self.high - self.low)
+        return max(abs(self.value), least)
 
     @property
     def slope(self) -> float:

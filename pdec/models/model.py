@@ -11,24 +11,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from pdec.geometry import Axis
 from pdec.layout import Layout, Need
 from pdec.models.constants import Constant
 from pdec.models.jets import Algebra, algebra_for
-from pdec.models.network import Network
+from pdec.models.pieces import Atlas, Piece
 from pdec.models.tape import Tape
 
 _CHUNK = 4096
-
-
-@dataclass(frozen=True, eq=False)
-class Piece:
-    """Each of its fields is `offset + size * output`."""
-
-    basis: Network
-    fields: tuple[str, ...]
-    offsets: tuple[float, ...]
-    sizes: tuple[float, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +54,10 @@ class Model:
         parts = [piece.basis.weights for piece in self.pieces]
         return torch.cat([*parts, parts[0].new_tensor([c.weight for c in self.constants])])
 
+    @cached_property
+    def atlas(self) -> Atlas:
+        return Atlas(self.layout, self.pieces)
+
     @property
     def device(self) -> torch.device:
         return self.pieces[0].basis.weights.device
@@ -90,7 +83,8 @@ class Model:
 
     def locate(self, needs: Sequence[Need], points: Tensor) -> list[Share]:
         shares = []
-        for index, piece in enumerate(self.pieces):
+        for index, rows in self.atlas.cover(points):
+            piece, own = self.pieces[index], points if rows is None else points[rows]
             columns = [self.layout.domain.index(axis.name) for axis in piece.basis.axes]
             served = {
                 k: (piece.fields.index(need.field), tuple(need.orders[c] for c in columns))
@@ -103,8 +97,8 @@ class Model:
                 links = tuple(
                     (k, out, algebra.index[orders]) for k, (out, orders) in served.items()
                 )
-                located = piece.basis.locate(points[:, columns], algebra)
-                shares.append(Share(index, None, algebra, located, links))
+                located = piece.basis.locate(own[:, columns], algebra)
+                shares.append(Share(index, rows, algebra, located, links))
         return shares
 
     def read(
@@ -132,11 +126,16 @@ class Model:
 
     def derivatives(self, needs: Sequence[Need], points: Tensor) -> Tensor:
         """`[needs, n]` at `points` `[n, axes]`."""
+        order = None
+        if self.atlas.starts[1:] and len(points) > _CHUNK:
+            # So that each chunk meets only a few windows.
+            order = torch.from_numpy(self.atlas.windows(points.detach().numpy()).argsort())
         parts = [
             self.read(self.locate(needs, chunk), chunk.new_zeros(len(needs), len(chunk)))
-            for chunk in points.split(_CHUNK)
+            for chunk in (points if order is None else points[order]).split(_CHUNK)
         ]
-        return torch.cat(parts, dim=1)
+        found = torch.cat(parts, dim=1)
+        return found if order is None else found[:, order.argsort()]
 
     def values(self, points: Tensor) -> Tensor:
         """`[n, fields]` at `points` `[n, axes]`."""
@@ -144,16 +143,7 @@ class Model:
 
     def state(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         """The structure as JSON, and the arrays by name."""
-        pieces = [
-            {
-                "fields": piece.fields,
-                "offsets": piece.offsets,
-                "sizes": piece.sizes,
-                "axes": [asdict(axis) for axis in piece.basis.axes],
-                "basis": piece.basis.structure(),
-            }
-            for piece in self.pieces
-        ]
+        pieces = [piece.entry() for piece in self.pieces]
         arrays = {
             f"{index}.{name}": array.detach().cpu().clone(memory_format=torch.contiguous_format)
             for index, piece in enumerate(self.pieces)
@@ -170,7 +160,7 @@ class Model:
         for key, array in arrays.items():
             index, name = key.split(".", 1)
             owned.setdefault(int(index), {})[name] = array
-        pieces = [_piece(entry, owned[k]) for k, entry in enumerate(structure["pieces"])]
+        pieces = [Piece.restore(entry, owned[k]) for k, entry in enumerate(structure["pieces"])]
         constants = tuple(Constant(**entry) for entry in structure["constants"])
         return cls(layout, tuple(pieces), tuple(structure["sizes"]), constants)
 
@@ -178,9 +168,3 @@ class Model:
 def value_needs(layout: Layout) -> tuple[Need, ...]:
     plain = (0,) * len(layout.domain.axes)
     return tuple(Need(field.name, field.name, plain) for field in layout.fields)
-
-
-def _piece(entry: Mapping[str, Any], arrays: Mapping[str, Tensor]) -> Piece:
-    axes = tuple(Axis(**axis) for axis in entry["axes"])
-    basis = Network.restore(axes, entry["basis"], arrays)
-    return Piece(basis, tuple(entry["fields"]), tuple(entry["offsets"]), tuple(entry["sizes"]))

@@ -41,7 +41,7 @@ def place_form(
     form: Form,
     domain: Domain,
     sample: Sample,
-    rng: np.random.Generator,
+    rng: np.random.Generator | None,
     device: torch.device | str = "cpu",
 ) -> Placed:
     columns = domain.columns(sample.points)
@@ -63,7 +63,14 @@ def evaluate_form(
     at = {**placed.inputs, **unknowns}
     for site in placed.sites:
         at.update(zip((need.name for need in site.needs), read(site), strict=True))
-    return module.evaluate(placed.form.method, at)
+    return outputs(module, placed.form, at)
+
+
+def outputs(module: ResidualModule, form: Form, at: Mapping[str, Tensor]) -> Tensor:
+    """A form with no method gives its needs as they are."""
+    if form.method:
+        return module.evaluate(form.method, at)
+    return torch.stack([at[need.name] for probe in form.probes for need in probe.needs])
 
 
 def _moved(probe: Probe, domain: Domain, columns: Mapping[str, Array]) -> Array:

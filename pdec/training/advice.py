@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pdec.geometry import Domain
+from pdec.training.goals import Pool
 from pdec.training.outcome import Status
-from pdec.training.points import Pool
 from pdec.training.run import Candidate
 
 _REMEDIES = {
@@ -28,6 +28,7 @@ _REMEDIES = {
 def trouble(domain: Domain, pools: Sequence[Pool]) -> str:
     """The statement with the largest residual, and the point where that is."""
     squares = {pool: np.nan_to_num(pool.squares, nan=np.inf, posinf=np.inf) for pool in pools}
+    pools = [pool for pool in pools if len(pool.squares)]
     worst = max(pools, key=lambda pool: squares[pool].sum())
     point = worst.sample.points[np.argmax(squares[worst])]
     place = ", ".join(f"{name} = {x:.4g}" for name, x in zip(domain.names, point, strict=True))

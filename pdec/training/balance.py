@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from pdec.training.scales import Scales, rms
 
 _POINTS = 256
 _ROUNDS = 3
+_DECADES = range(-36, 37)
 # Variation below this share of the offset is rounding.
 _ROUNDING = 1e-12
 # A source overrides the size of the given values if it asks for this many times more.
@@ -33,12 +35,39 @@ def derive_scales(module: ResidualModule, blocks: Sequence[Block]) -> Scales:
     unknowns = {unknown.name: Constant.start(unknown).value for unknown in module.layout.unknowns}
     scales = Scales(module, dict.fromkeys(names, 0.0), dict.fromkeys(names, 0.0), unknowns)
     scales = _from_values(scales, blocks)
+    scales = _with_unknowns(scales, blocks)
     given = {name for name in names if scales.sizes[name]}
     for _ in range(_ROUNDS):
         scales = scales.resized(_balanced(scales, blocks, given))
-    return scales.resized(
-        {name: abs(scales.offsets[name]) or 1.0 for name in names if not scales.sizes[name]}
-    )
+    return _sized(scales)
+
+
+def _with_unknowns(scales: Scales, blocks: Sequence[Block]) -> Scales:
+    """An unknown with no start takes the size at which its term begins to count."""
+    open_ = [u.name for u in scales.module.layout.unknowns if u.start is None and u.low is None]
+    trial = _sized(replace(scales, unknowns={**scales.unknowns, **dict.fromkeys(open_, 1.0)}))
+    for name in open_ * min(len(open_), 2):
+        reading = [b for b in blocks if trial.slopes(b.placed, 0.7).by_unknown.any()]
+        sizes = np.array([_log_sizes(trial, name, 10.0**k, reading) for k in _DECADES])
+        with np.errstate(invalid="ignore"):
+            effect = np.nan_to_num(np.abs(np.diff(sizes, axis=0)), posinf=0.0).max(1, initial=0.0)
+        counts = effect > min(effect.max(), math.log(10)) / 2
+        turns = np.flatnonzero(np.diff(counts))
+        value = 10.0 ** _DECADES[turns[0] + 1] if len(turns) else 1.0
+        trial = replace(trial, unknowns={**trial.unknowns, name: value})
+    return replace(scales, unknowns=trial.unknowns)
+
+
+def _log_sizes(scales: Scales, name: str, value: float, blocks: Sequence[Block]) -> list[float]:
+    scales = replace(scales, unknowns={**scales.unknowns, name: value})
+    found = [scales.slopes(block.placed, 0.7) for block in blocks]
+    sizes = [rms(scales.magnitude(own)) + rms(own.values) for own in found]
+    return [size for own in sizes for size in own.log().tolist()]
+
+
+def _sized(scales: Scales) -> Scales:
+    unsized = [name for name, size in scales.sizes.items() if not size]
+    return scales.resized({name: abs(scales.offsets[name]) or 1.0 for name in unsized})
 
 
 def _from_values(scales: Scales, blocks: Sequence[Block]) -> Scales:
@@ -59,7 +88,7 @@ def _given_values(scales: Scales, blocks: Sequence[Block]) -> Iterator[tuple[str
     for block in blocks:
         if block.goal.kind != "equation" and len(block.placed.sites) == 1:
             found = scales.slopes(block.placed, 0.0)
-            for values, slopes in zip(found.values, found.by_site[0], strict=True):
+            for values, slopes in zip(found.values - block.targets, found.by_site[0], strict=True):
                 read = slopes.abs().amax(1).nonzero().flatten().tolist()
                 if len(read) == 1 and not any(
                     (need := block.placed.sites[0].needs[read[0]]).orders
@@ -90,7 +119,7 @@ def _balanced(scales: Scales, blocks: Sequence[Block], given: set[str]) -> dict[
 
 def _table(scales: Scales, block: Block, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Each output's size with the fields at rest `[size]`, and its slopes `[size, fields]`."""
-    forcing = rms(scales.slopes(block.placed, 0.0).values)
+    forcing = rms(scales.slopes(block.placed, 0.0).values - block.targets)
     slopes = scales.sensitivities(scales.slopes(block.placed, 0.7))
     none = torch.zeros_like(forcing)
     columns = [slopes[name].median(-1).values if name in slopes else none for name in names]

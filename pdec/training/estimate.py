@@ -13,7 +13,7 @@ from pdec.geometry import Domain, Place
 from pdec.geometry.formula import Array
 from pdec.geometry.sampling import sample
 from pdec.models.model import Model
-from pdec.training.norms import relative_errors
+from pdec.training.norms import variations
 
 _POINTS = 8192
 _SAFETY = 1.5
@@ -28,13 +28,21 @@ class Snapshot:
 
     values: Array
     unknowns: Array
+    units: Array
     sizes: Sequence[float]
 
     def distance(self, other: Snapshot) -> float:
         """The worst relative difference in any field or unknown, with this one as the truth."""
-        fields = relative_errors(other.values - self.values, self.values, self.sizes)
-        worst = float(np.max([*fields, *np.abs(other.unknowns - self.unknowns)]))
+        with np.errstate(all="ignore"):
+            gaps = np.sqrt(np.mean((other.values - self.values) ** 2, axis=0))
+            moves = np.abs(other.unknowns - self.unknowns) / self.units
+            worst = float(np.max([*(gaps / variations(self.values, self.sizes, gaps)), *moves]))
         return worst if math.isfinite(worst) else math.inf
+
+    def resolved(self, other: Snapshot) -> np.ndarray:
+        """Which fields vary, by far more than the two fits differ."""
+        gaps, spread = (other.values - self.values).std(axis=0), self.values.std(axis=0)
+        return np.asarray((gaps < 0.1 * spread) & (spread == variations(self.values, self.sizes)))
 
 
 class Gauge:
@@ -45,7 +53,8 @@ class Gauge:
 
     def snapshot(self, model: Model) -> Snapshot:
         values = model.values(self.points.to(model.device)).cpu().numpy()
-        return Snapshot(values, np.array([c.weight for c in model.constants]), model.sizes)
+        unknowns = np.array([[c.value, c.unit] for c in model.constants]).reshape(-1, 2)
+        return Snapshot(values, unknowns[:, 0], unknowns[:, 1], model.sizes)
 
 
 class Trail:

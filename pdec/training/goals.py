@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,17 +13,20 @@ from torch import Tensor
 
 from pdec.geometry import Domain, Place, Sample
 from pdec.geometry.formula import Array
-from pdec.geometry.sampling import sample
+from pdec.geometry.lattice import lattice
+from pdec.geometry.sampling import dimension, patches, sample
 from pdec.layout import Form
+from pdec.models.model import Model
 from pdec.runtime import ResidualModule
 from pdec.runtime.forms import Placed, place_form
+from pdec.runtime.observations import read_observations
 
 
 @dataclass(frozen=True, eq=False)
 class Goal:
-    """A term of the layout, or a column of data.
+    """A term of the layout, a column of data, or the state that a window takes from `source`.
 
-    Data have their own `points` `[n, axes]`, `targets` `[size, n]` and, if stated, `noise` `[n]`.
+    Data have their own `points` `[n, axes]`, `targets` `[n]` and, if stated, `noise` `[n]`.
     """
 
     label: str
@@ -32,8 +37,27 @@ class Goal:
     points: Array | None = None
     targets: Array | None = None
     noise: Array | None = None
+    source: Model | None = None
 
-    def sample(self, domain: Domain, count: int, rng: np.random.Generator | None) -> Sample:
+    @property
+    def observed(self) -> Array:
+        assert self.targets is not None
+        return self.targets
+
+    def share(self, domain: Domain, interior: int) -> int:
+        """As many points as leave the place about as finely covered as the interior."""
+        free, whole = dimension(domain, self.place), len(domain.axes)
+        if self.points is not None:
+            return len(self.points)
+        if free == whole:
+            return interior
+        sides = len(patches(domain, self.place))
+        return math.ceil(min(3 * math.sqrt(sides) * interior ** (free / whole), interior / 2))
+
+    def on_lattice(self, domain: Domain, lines: Sequence[Array]) -> Sample:
+        return lattice(domain, self.place, lines) if self.points is None else self.sample(domain, 0)
+
+    def sample(self, domain: Domain, count: int, rng: np.random.Generator | None = None) -> Sample:
         """Data come whole, whatever the count."""
         if self.points is None:
             return sample(domain, self.place, count, rng)
@@ -43,7 +67,7 @@ class Goal:
         self,
         domain: Domain,
         points: Sample,
-        rng: np.random.Generator,
+        rng: np.random.Generator | None,
         device: torch.device | str = "cpu",
         rows: NDArray[np.intp] | slice = slice(None),
     ) -> Block:
@@ -51,7 +75,9 @@ class Goal:
         points = points.select(rows)
         placed = place_form(self.form, domain, points, rng, device)
         one = torch.ones((), dtype=torch.float64, device=device)
-        targets = 0 * one if self.targets is None else torch.tensor(self.targets[:, rows]).to(one)
+        targets = 0 * one if self.targets is None else torch.tensor(self.targets[rows]).to(one)
+        if self.source is not None:
+            targets = self.source.derivatives(placed.sites[0].needs, placed.sites[0].points)
         return Block(self, points, placed, one, targets)
 
 
@@ -74,10 +100,24 @@ class Block:
         return (values - self.targets) * self.weights
 
 
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Fresh points of one goal, with a model's squared residual `[n]` on them."""
+
+    goal: Goal
+    sample: Sample
+    squares: Array
+
+
 def goals_of(module: ResidualModule) -> tuple[Goal, ...]:
     """Our models are periodic by construction, so they need no periodic terms."""
-    return tuple(
+    terms = [
         Goal(term.label, term.kind, term.form, term.place, term.line)
         for term in module.layout.terms
         if term.kind != "periodic"
-    )
+    ]
+    data = [
+        Goal(seen.label, "data", seen.form, Place(), 0, seen.points, seen.values, seen.noise)
+        for seen in read_observations(module)
+    ]
+    return (*terms, *data)

@@ -41,7 +41,8 @@ class Judge:
         if residual <= min(self.residuals, default=math.inf):
             estimate = self.trail.estimate(residual, self.gauge.snapshot(model))
             estimate = estimate if self._trusted else math.inf
-            self.run.keep(Candidate(model, estimate, trouble(self.collocation.domain, pools)))
+            words = trouble(self.collocation.domain, pools)
+            self.run.offer(self, Candidate(model, estimate, words))
         self.residuals.append(residual)
         return pools
 

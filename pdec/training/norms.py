@@ -8,14 +8,16 @@ import numpy as np
 
 from pdec.geometry.formula import Array
 
-# A field that varies by less than this share of its size among its partners is constant.
-_CONSTANT = 1e-4
+# Shares of a field's size among its partners: below the first, its variation is rounding; below
+# the second, it may be the noise of a fit.
+_ROUNDING, _FAINT = 1e-9, 1e-3
 
 
-def variations(values: Array, sizes: Sequence[float]) -> Array:
+def variations(values: Array, sizes: Sequence[float], noise: Array | float = 0.0) -> Array:
     """Each column's RMS about its mean, or for a constant field, its entry in `sizes`."""
-    spread = values.std(axis=0)
-    return np.where(spread > _CONSTANT * np.asarray(sizes), spread, sizes)
+    spread, size = values.std(axis=0), np.asarray(sizes)
+    least = np.clip(3 * noise, _ROUNDING * size, _FAINT * size)
+    return np.where(spread > least, spread, size)
 
 
 def relative_errors(error: Array, truth: Array, sizes: Sequence[float]) -> Array:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from pdec.runtime import ResidualModule
-from pdec.runtime.forms import Placed, Site
+from pdec.runtime.forms import Placed, Site, outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def partials(
         at = dict(placed.inputs)
         for group, leaf in zip(names, leaves, strict=True):
             at.update(zip(group, leaf.unbind(), strict=True))
-        values = module.evaluate(placed.form.method, at)
+        values = outputs(module, placed.form, at)
         slopes = [_slopes(output.sum(), leaves) for output in values]
     *by_site, by_unknown = (torch.stack(parts) for parts in zip(*slopes, strict=True))
     return Partials(placed, values.detach(), tuple(by_site), by_unknown)

@@ -4,32 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from pdec.geometry import Sample
-from pdec.geometry.sampling import dimension, patches
 from pdec.models.model import Model
-from pdec.training.goals import Block, Goal
+from pdec.training.goals import Block, Goal, Pool
+from pdec.training.noise import first_noises
 from pdec.training.run import Run
 from pdec.training.scales import Scales, rms
 from pdec.training.system import System
 from pdec.training.uneven import uneven
 
 _POOL = 4
+_FITTED = 0.3
+_LEAST_TRUST = 1e-3
 _BLOCK_ROWS = {"cpu": 1536, "cuda": 65_536}
-
-
-@dataclass(frozen=True, eq=False)
-class Pool:
-    """Fresh points of one goal, with a model's squared residual `[n]` on them."""
-
-    goal: Goal
-    sample: Sample
-    squares: np.ndarray
 
 
 class Collocation:
@@ -38,6 +31,8 @@ class Collocation:
         self.scales = scales
         self.domain = run.module.layout.domain
         self.goals = [block.goal for block in survey]
+        self._trust, self._misfits = 1.0, [math.inf]
+        self._noises = first_noises(scales, survey)
         self._forcing = {
             block.goal: rms(scales.slopes(block.placed, 0.0).values)[:, None].to(run.device)
             * (block.goal.kind == "equation")
@@ -51,21 +46,26 @@ class Collocation:
         }
 
     def count(self, goal: Goal, interior: int) -> int:
-        """As many points as leave the goal's place about as finely covered as the interior."""
-        free, whole = dimension(self.domain, goal.place), len(self.domain.axes)
-        if free == whole:
-            return interior
-        sides = len(patches(self.domain, goal.place))
-        return math.ceil(min(3 * math.sqrt(sides) * interior ** (free / whole), interior / 2))
+        return goal.share(self.domain, interior)
 
     def pools(self, model: Model, interior: int) -> list[Pool]:
         samples = self.even(_POOL * interior, interior)
         system = self.system(model, samples)
         parts = list(zip(system.blocks, system.residuals(model), strict=True))
-        return [
+        pools = [
             Pool(goal, sample, _squares([rows for block, rows in parts if block.goal is goal]))
             for goal, sample in samples.items()
         ]
+        self._release(pools)
+        return pools
+
+    def _release(self, pools: Sequence[Pool]) -> None:
+        """Data that can be fitted no better hold noise, which must not bend the equations."""
+        data = math.sqrt(sum(pool.squares.sum() for pool in pools if pool.goal.kind == "data"))
+        rest = math.sqrt(sum(pool.squares.sum() for pool in pools if pool.goal.kind != "data"))
+        self._misfits = [*self._misfits[-2:], data / self._trust]
+        if data > 2 * rest and 0.9 * self._misfits[0] < self._misfits[-1] < _FITTED:
+            self._trust = max(0.7 * self._trust, _LEAST_TRUST)
 
     def even(self, count: int, interior: int | None = None) -> dict[Goal, Sample]:
         times = count // (interior or count)
@@ -102,11 +102,15 @@ class Collocation:
         count = len(sample.points)
         parts = math.ceil(count * goal.form.size / _BLOCK_ROWS[self.run.device.type])
         share = 1 / math.sqrt(max(count, 1))
-        blocks = [
-            goal.block(self.domain, sample, self.run.rng, self.run.device, rows)
-            for rows in (np.array_split(np.arange(count), min(parts, count)) if count else ())
-        ]
-        return [replace(block, weights=share / self._magnitude(block)) for block in blocks]
+        blocks = []
+        for rows in np.array_split(np.arange(count), min(parts, count)) if count else ():
+            block = goal.block(self.domain, sample, self.run.rng, self.run.device, rows)
+            if goal in self._noises:
+                size = block.weights.new_tensor(self._noises[goal][rows] / self._trust)
+            else:
+                size = self._magnitude(block)
+            blocks.append(replace(block, weights=share / size))
+        return blocks
 
     def _magnitude(self, block: Block) -> Tensor:
         uniform = self._uniform.get(block.goal)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,6 +28,7 @@ class Candidate:
     model: Model
     estimate: float = math.inf
     trouble: str = ""
+    deviations: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -42,11 +43,15 @@ class Run:
     started: float = field(default_factory=time.monotonic)
     steps: int = 0
     history: list[Progress] = field(default_factory=list)
-    best: Candidate | None = None
+    offers: dict[object, Candidate] = field(default_factory=dict)
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self.started
+
+    @property
+    def best(self) -> Candidate | None:
+        return min(self.offers.values(), key=lambda candidate: candidate.estimate, default=None)
 
     @property
     def converged(self) -> bool:
@@ -59,9 +64,10 @@ class Run:
             raise Spent
         self.steps += 1
 
-    def keep(self, candidate: Candidate) -> None:
-        self.best = candidate
-        if self.on_candidate:
+    def offer(self, method: object, candidate: Candidate) -> None:
+        """Replaces what this method offered before."""
+        self.offers[method] = candidate
+        if self.on_candidate and self.best is candidate:
             self.on_candidate(candidate)
 
     def tell(self, stage: str, loss: float, weights: int, rows: int) -> None:

@@ -11,16 +11,9 @@ from pdec.errors import InputError
 from pdec.runtime import ResidualModule
 from pdec.settings import Settings
 from pdec.training.advice import advise
-from pdec.training.balance import derive_scales, survey
-from pdec.training.design import first_model
-from pdec.training.first_order import train_first_order
-from pdec.training.goals import goals_of
-from pdec.training.networks import train_network
 from pdec.training.outcome import Outcome, Progress, Status
-from pdec.training.points import Collocation
-from pdec.training.preset import PaperCollocation, unscaled
 from pdec.training.run import Candidate, Run, Spent
-from pdec.training.spectrum import with_rates
+from pdec.training.strategy import solve
 from pdec.training.workers import hired
 
 
@@ -45,14 +38,17 @@ def train(
         run.steps,
         run.best.estimate,
         tuple(run.history),
-        {name: {"value": value, "std": None} for name, value in model.unknowns.items()},
+        {
+            name: {"value": value, "std": run.best.deviations.get(name)}
+            for name, value in model.unknowns.items()
+        },
         advice=advise(status, run.best, settings.tol),
     )
 
 
 def _status(run: Run) -> Status:
     try:
-        _solve(run)
+        solve(run)
     except Spent:
         return "limit"
     except KeyboardInterrupt:
@@ -60,16 +56,6 @@ def _status(run: Run) -> Status:
             raise
         return "interrupted"
     return "converged" if run.converged else "stalled" if run.steps else "diverged"
-
-
-def _solve(run: Run) -> None:
-    blocks = survey(run.module, goals_of(run.module))
-    scales = with_rates(derive_scales(run.module, blocks), blocks)
-    model = first_model(scales, run.settings, run.rng)
-    paper = run.settings.preset == "paper"
-    collocation = (PaperCollocation if paper else Collocation)(run, scales, blocks)
-    fit = train_network if run.settings.optimizer == "lm" else train_first_order
-    fit(run, collocation, (unscaled(model) if paper else model).to(run.device))
 
 
 def choose_device(name: str) -> torch.device:

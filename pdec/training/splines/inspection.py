@@ -1,0 +1,75 @@
+"""What a fit's residual says of its error."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from pdec.geometry.formula import Array
+from pdec.models.model import Model
+from pdec.training.goals import Block, Pool
+from pdec.training.run import Run
+from pdec.training.splines.refining import roughness, with_residuals
+from pdec.training.splines.rows import Rows
+from pdec.training.system import System
+
+_WAVES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """`pools` hold the local errors that the residual shows on fresh points.
+
+    `squares` are each axis' squared errors, slab by slab.
+    """
+
+    pools: list[Pool]
+    squares: list[Array]
+
+    @property
+    def local(self) -> float:
+        total = sum(float(pool.squares.sum()) for pool in self.pools)
+        return math.sqrt(total) if math.isfinite(total) else math.inf
+
+
+def inspect(run: Run, rows: Rows, model: Model, count: int) -> Inspection:
+    blocks = rows.elsewhere(count)
+    found = System(run.module, model, blocks, run.workers).residuals(model)
+    pools = [
+        Pool(block.goal, block.sample, own.square().sum(0).numpy())
+        for block, own in zip(blocks, found, strict=True)
+    ]
+    seen = [(pool.sample.points, np.nan_to_num(pool.squares, nan=1.0)) for pool in pools]
+    return Inspection(pools, with_residuals(roughness(model, rows.mesh), rows.mesh, seen))
+
+
+def smooth_residual(rows: Rows, blocks: Sequence[Block], residual: Array) -> float:
+    """The largest part of any equation's residual along a long wave, relative to its terms.
+
+    Least squares leaves only short waves if the problem has a solution. If it has none, finer
+    meshes agree ever better on the wrong answer, and this is what stays large.
+    """
+    sums: dict[object, Array] = {}
+    parts = np.split(residual, np.cumsum([block.rows for block in blocks])[:-1])
+    for block, own in zip(blocks, parts, strict=True):
+        if block.goal.kind == "equation":
+            terms = (rows.scales.typical(block.placed) * block.weights).numpy()
+            waves = _long_waves(rows, block.sample.points)
+            moments = np.array([(own.reshape(terms.shape) * terms) @ waves, terms**2 @ waves**2])
+            sums[block.goal] = sums.get(block.goal, 0.0) + moments
+    shares = [np.abs(moment) / norm[:, :1] for moment, norm in sums.values()]
+    return max((float(np.nan_to_num(share, nan=np.inf).max()) for share in shares), default=0.0)
+
+
+def _long_waves(rows: Rows, points: Array) -> Array:
+    """`[n, waves]`, of which the first is constant."""
+    each = []
+    for column, axis in enumerate(rows.mesh.domain.axes):
+        angle = np.pi * (points[:, column] - axis.low) / axis.extent
+        waves = [np.cos((1 + axis.periodic) * k * angle) for k in range(_WAVES)]
+        each.append(np.stack(waves + [np.sin(2 * angle)] * axis.periodic, axis=1))
+    return reduce(lambda a, b: (a[:, :, None] * b[:, None]).reshape(len(a), -1), each)

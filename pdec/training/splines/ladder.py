@@ -1,0 +1,71 @@
+"""The error of the last of several ever finer fits, from how fast they close in on each other."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from pdec.models.model import Model
+from pdec.training.estimate import Gauge, Snapshot
+from pdec.training.run import Candidate, Run
+from pdec.training.scales import Scales
+
+_SAFETY = 1.5
+# Bounds on the share of the error that one refinement is taken to have left.
+_LEAST_LEFT, _FIRST_LEFT, _MOST_LEFT = 0.1, 0.6, 0.85
+_UNRELATED = 0.2
+
+
+class Ladder:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.gauge = Gauge(run.module.layout.domain)
+        self.estimate = math.inf
+        self.distance = math.inf
+        self._local = self._kept_local = self._least = self._kept = math.inf
+        self._idle = 0
+        self._last: Snapshot | None = None
+        self._resolved = np.zeros(len(run.module.layout.fields), bool)
+
+    def climb(self, candidate: Candidate, local: float) -> None:
+        """`candidate.estimate` is a floor, and `local` the size of the residual on fresh points."""
+        now = self.gauge.snapshot(candidate.model)
+        distance = math.inf if self._last is None else now.distance(self._last)
+        left = distance / self.distance if 0 < self.distance < _UNRELATED else _FIRST_LEFT
+        left = max(left, local / self._local if self._local else 1.0)
+        left = min(max(left, _LEAST_LEFT), _MOST_LEFT) if distance < _UNRELATED else _MOST_LEFT
+        self.estimate = max(_SAFETY * distance * left / (1 - left), candidate.estimate)
+        if self._last is not None:
+            self._resolved = now.resolved(self._last)
+        self._last, self.distance, self._local = now, distance, local
+        self._idle = 0 if self.estimate < 0.7 * self._least else self._idle + 1
+        self._least = min(self._least, self.estimate)
+        if self.estimate <= self._kept or local < 0.5 * self._kept_local:
+            self._kept, self._kept_local = self.estimate, local
+            self.run.offer(self, replace(candidate, estimate=self.estimate))
+
+    @property
+    def stalled(self) -> bool:
+        """Far from resolved, many refinements may pass with no gain. Near rounding, none will."""
+        if self._least < 1e-13:
+            return True
+        if self._idle >= 2 and self._least < 1e-8:
+            return True
+        return self._idle >= (3 if self._local < 1e-10 else 6 if self._local < 1e-6 else 30)
+
+    def sizes(self, scales: Scales, grow: bool = True) -> Mapping[str, float]:
+        """The fields' variations. One that may be noise or collapse shrinks no size."""
+        assert self._last is not None
+        sizes = np.array(list(scales.sizes.values()))
+        spread = np.nan_to_num(self._last.values.std(axis=0), posinf=0.0)
+        changed = (grow & (spread > 2 * sizes)) | (self._resolved & (spread < sizes / 2))
+        return dict(zip(scales.sizes, np.where(changed, spread, sizes).tolist(), strict=True))
+
+
+def rescaled(model: Model) -> Model:
+    """With each free unknown's weight counted in units of its own value."""
+    constants = [c.at(c.value, c.unit) if c.free else c for c in model.constants]
+    return replace(model, constants=tuple(constants))

@@ -1,0 +1,98 @@
+"""Solving on the whole domain at once, on ever finer meshes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pdec.geometry.formula import Array
+from pdec.layout import Layout
+from pdec.training.advice import trouble
+from pdec.training.goals import Block
+from pdec.training.run import Candidate, Run
+from pdec.training.scales import Scales
+from pdec.training.splines.fitting import transferred
+from pdec.training.splines.inspection import inspect, smooth_residual
+from pdec.training.splines.ladder import Ladder, rescaled
+from pdec.training.splines.mesh import Mesh
+from pdec.training.splines.newton import Fit, settle
+from pdec.training.splines.refining import errors_of, widths_for
+from pdec.training.splines.rows import Rows
+from pdec.training.splines.start import affordable, first_mesh, first_model
+from pdec.training.splines.trust import Trust
+from pdec.training.system import System
+from pdec.training.uncertainty import Spread, spread_of
+
+_FRESH_POINTS = 8192
+_MOST_STEPS = 40
+# By the number of axes: how many times more cells a level has.
+_GROWTH = {1: 1.6, 2: 2.1, 3: 2.4, 4: 2.6}
+_LEAST_GROWTH = 1.25
+_LEAST_REFINEMENT = 1.08
+
+
+def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterator[None]:
+    """Yields after each level, and ends when no finer one would fit or help."""
+    goals, ladder = [block.goal for block in survey], Ladder(run)
+    mesh: Mesh | None = first_mesh(scales, survey)
+    assert mesh is not None
+    model, trust = first_model(mesh, scales, survey), Trust.first(scales, survey)
+    run.offer(ladder, Candidate(model))
+    while mesh is not None:
+        rows = Rows(mesh, scales, goals, trust.weights)
+        system = System(run.module, model, rows.on_lattice(), run.workers)
+        fit = settle(run, system, min(max(1e-3 * ladder.estimate, 1e-14), 1e-4), _MOST_STEPS)
+        found = inspect(run, rows, fit.model, _FRESH_POINTS)
+        spread = _spread(system, fit)
+        floor = max(found.local, fit.slack, smooth_residual(rows, system.blocks, fit.residual))
+        words = spread.trouble or trouble(mesh.domain, found.pools)
+        floor = math.inf if spread.trouble else floor
+        ladder.climb(Candidate(fit.model, floor, words, spread.deviations), found.local)
+        run.tell("splines", fit.loss / system.rows, len(model.weights), system.rows)
+        if ladder.stalled or not math.isfinite(fit.loss):
+            return
+        trust, model = trust.after(system.blocks, fit.residual), rescaled(fit.model)
+        del system, fit
+        yield
+        scales = replace(scales.resized(ladder.sizes(scales)), unknowns=model.unknowns)
+        errors = errors_of(found.squares, mesh, 0.0 if len(mesh.knots) == 1 else 0.25)
+        if mesh := _finer(mesh, errors, model.layout):
+            model = transferred(model, mesh, scales)
+
+
+def _spread(system: System, fit: Fit) -> Spread:
+    solver = fit.solver
+    if solver is None:
+        return Spread()
+    rest = np.zeros(system.rows)
+    return spread_of(
+        fit.model,
+        system.blocks,
+        fit.residual,
+        lambda load: (x := solver(rest, 0.0, load), solver.linear.jvp(x)),
+    )
+
+
+def _finer(mesh: Mesh, errors: Sequence[Array], layout: Layout) -> Mesh | None:
+    """The mesh with the lowest even error among those that have grown by the usual factor."""
+
+    def cells(mesh: Mesh) -> int:
+        return math.prod(knots.cells for knots in mesh.knots)
+
+    def aiming(power: float) -> Mesh:
+        return mesh.with_widths(widths_for(mesh, errors, 10**power, _LEAST_REFINEMENT))
+
+    most = _GROWTH[len(mesh.knots)] * cells(mesh)
+    low, high = -20.0, math.log10(max(*(np.nan_to_num(own).max() for own in errors), 1e-19))
+    for _ in range(10):
+        trial = aiming(middle := (low + high) / 2)
+        fits = cells(trial) <= most and affordable(trial, layout)
+        low, high = (low, middle) if fits else (middle, high)
+    finer = aiming(high)
+    if affordable(aiming(low), layout):
+        return aiming(low) if cells(finer) < _LEAST_GROWTH * cells(mesh) else finer
+    grown = cells(finer) >= _LEAST_GROWTH * cells(mesh)
+    return finer if grown and affordable(finer, layout) else None

@@ -1,0 +1,68 @@
+"""Solving an evolution window by window, in passes that each aim at a smaller local error."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pdec.models.model import Model
+from pdec.training.advice import trouble
+from pdec.training.goals import Block
+from pdec.training.run import Candidate, Run, Spent
+from pdec.training.scales import Scales
+from pdec.training.splines.evolution import Evolution
+from pdec.training.splines.ladder import Ladder
+from pdec.training.splines.start import first_mesh, first_model
+from pdec.training.splines.windows import Breakdown, March, Window
+
+_FIRST_AIM = 1e-3
+_LEAST_AIM = 1e-15
+_LEAST_STRIDE, _MOST_STRIDE = 8.0, 100.0
+
+
+def solve_by_windows(
+    run: Run, scales: Scales, survey: Sequence[Block], evolution: Evolution
+) -> Iterator[None]:
+    """Yields after each window, and ends when no finer pass would fit or help."""
+    ladder, mesh = Ladder(run), first_mesh(scales, survey)
+    model, guide, aim = first_model(mesh, scales, survey), None, _FIRST_AIM
+    whole = model
+    run.offer(ladder, Candidate(model))
+    while aim >= _LEAST_AIM and not ladder.stalled:
+        windows: list[Window] = []
+        try:
+            for window in March(run, evolution, aim, guide).windows(mesh, model, scales):
+                windows.append(window)
+                run.tell("windows", window.loss, len(window.model.weights), window.rows)
+                yield
+        except (Breakdown, Spent, KeyboardInterrupt) as stop:
+            if guide is None:
+                words = (
+                    str(stop) if isinstance(stop, Breakdown) else _unfinished(evolution, windows)
+                )
+                run.offer(ladder, Candidate(_joined(whole, windows), trouble=words))
+            if isinstance(stop, Breakdown):
+                return
+            raise
+        guide = _joined(whole, windows)
+        local = math.hypot(*(window.local for window in windows))
+        worst = max(windows, key=lambda window: window.local)
+        floor = max(local, *(window.slack for window in windows))
+        ladder.climb(Candidate(guide, floor, trouble(mesh.domain, worst.pools)), local)
+        yield
+        scales = scales.resized(ladder.sizes(scales, grow=False))
+        mesh, model = windows[0].mesh, windows[0].model
+        wanted = 3 * ladder.estimate / max(run.settings.tol, 1e-16)
+        stride = wanted if ladder.estimate < math.inf else 0.0
+        aim /= min(max(stride, _LEAST_STRIDE), _MOST_STRIDE ** (1 / len(mesh.knots) ** 0.5))
+
+
+def _joined(whole: Model, windows: Sequence[Window]) -> Model:
+    pieces = tuple(piece for window in windows for piece in window.model.pieces)
+    return replace(whole, pieces=pieces or whole.pieces)
+
+
+def _unfinished(evolution: Evolution, windows: Sequence[Window]) -> str:
+    reached = windows[-1].end if windows else evolution.start
+    return f"The solution was followed only as far as {evolution.axis.name} = {reached:.6g}."

@@ -1,0 +1,160 @@
+"""Gauss-Newton steps for splines: undamped where that works, with each factor used many times."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from pdec.geometry.formula import Array
+from pdec.models.model import Model
+from pdec.training.run import Run
+from pdec.training.splines.sparse import SparseLinearisation
+from pdec.training.system import System
+
+_LEAST_DAMPING, _MOST_DAMPING = 1e-15, 1e3
+_FRACTIONS = (1.0, 0.5, 0.2, 0.05)
+_MOST_ITERATIONS = 25
+_MOST_REUSES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Solver:
+    """Damped least squares by conjugate gradients, which repair the factor's rounding."""
+
+    linear: SparseLinearisation
+    approximate: Callable[[Array], Array]
+    damping: float
+
+    @classmethod
+    def of(cls, linear: SparseLinearisation, damping: float) -> Solver | None:
+        shifted = damping
+        while shifted <= _MOST_DAMPING:
+            if approximate := linear.factor(shifted):
+                return cls(linear, approximate, damping if damping > _LEAST_DAMPING else 1e-19)
+            shifted *= 100
+        return None
+
+    def length(self, step: Array) -> float:
+        """How far a step moves the fields, or any one unknown, relative to their sizes."""
+        start, reach = self.linear.model.starts[-1], self.linear.diagonal.clip(max=1e-2)
+        fields = math.sqrt(reach[:start] @ step[:start] ** 2 / (reach[:start].sum() or 1.0))
+        return float(np.abs(step[start:]).max(initial=fields))
+
+    def __call__(self, rows: Array, enough: float, load: Array | float = 0.0) -> Array:
+        """The x that minimises |Jx - rows|^2 - 2 load.x, plus the damping."""
+        linear, shift = self.linear, self.damping * self.linear.metric()
+        x, direction, before = np.zeros_like(shift), np.zeros_like(shift), math.inf
+        for _ in range(_MOST_ITERATIONS):
+            gradient = linear.vjp(rows) + load - shift * x
+            guess = self.approximate(gradient)
+            power = float(guess @ gradient)
+            if not power > 0:
+                break
+            direction = guess + power / before * direction
+            change = linear.jvp(direction)
+            move = float(direction @ gradient) / (change @ change + shift @ direction**2)
+            x, rows, before = x + move * direction, rows - move * change, power
+            if self.length(move * direction) <= max(enough, 1e-3 * self.length(x)):
+                break
+        return x
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`slack` is the length of the last step: about how far the minimum still is."""
+
+    model: Model
+    residual: Array
+    slack: float
+    solver: Solver | None
+    steps: int
+
+    @property
+    def loss(self) -> float:
+        return _squared(self.residual)
+
+
+def settle(run: Run, system: System, enough: float, most: int) -> Fit:
+    """Steps until one is shorter than `enough`, or `most` have been taken."""
+    weights, damping, slack = system.model.weights.numpy(), _LEAST_DAMPING, math.inf
+
+    def residual_at(trial: Array) -> Array:
+        return system.residual(torch.from_numpy(trial)).numpy()
+
+    for steps in range(1, most + 1):
+        run.begin_step()
+        solver = linear = None  # Frees the last factor before the next is built.
+        linear = SparseLinearisation(system, torch.from_numpy(weights))
+        residual = linear.residual
+        solver = Solver.of(linear, damping) if np.isfinite(residual).all() else None
+        if solver is None:
+            return Fit(linear.model, residual, math.inf, None, steps)
+        step = solver(-residual, enough)
+        length, loss = solver.length(step), _squared(residual)
+        hoped = loss - _squared(residual + linear.jvp(step))
+        fraction, trial = _searched(residual_at, weights, step, loss, hoped)
+        if trial is not None:
+            weights, residual = weights + fraction * step, trial
+        if damping <= _LEAST_DAMPING:
+            slack = length
+            if fraction == 1 and length > enough:
+                weights, residual, slack = _reused(
+                    solver, residual_at, weights, residual, length, enough
+                )
+            if slack <= enough or (fraction < 1 and hoped < 1e-3 * loss):
+                break
+        elif hoped < 1e-4 * loss and fraction < 1:
+            break
+        damping = _next_damping(damping, fraction)
+    return Fit(system.model.with_weights(torch.from_numpy(weights)), residual, slack, solver, steps)
+
+
+def _searched(
+    residual_at: Callable[[Array], Array], weights: Array, step: Array, loss: float, hoped: float
+) -> tuple[float, Array | None]:
+    """The largest fraction of the step that lowers the loss fairly, and the residual there."""
+    for fraction in _FRACTIONS:
+        trial = residual_at(weights + fraction * step)
+        if _squared(trial) <= loss - 0.05 * fraction * hoped:
+            return fraction, trial
+    return 0.0, None
+
+
+def _reused(
+    solver: Solver,
+    residual_at: Callable[[Array], Array],
+    weights: Array,
+    residual: Array,
+    length: float,
+    enough: float,
+) -> tuple[Array, Array, float]:
+    """More steps with the same Jacobian, while they shrink fast."""
+    first = length
+    for _ in range(_MOST_REUSES):
+        step = solver(-residual, max(enough, 1e-2 * length))
+        before, length = length, solver.length(step)
+        if length > enough and length > 0.4 * before:
+            return weights, residual, max(length, before)
+        trial = residual_at(weights + step)
+        if not _squared(trial) <= 1.001 * _squared(residual):
+            break
+        weights, residual = weights + step, trial
+        if length <= enough:
+            break
+    return weights, residual, min(length, first)
+
+
+def _next_damping(damping: float, fraction: float) -> float:
+    if fraction >= 0.5:
+        lowered = damping / (30 if fraction == 1 else 3)
+        return lowered if lowered > 1e-11 else _LEAST_DAMPING
+    return min(max(damping * (10 if fraction else 100), 1e-9), _MOST_DAMPING)
+
+
+def _squared(rows: Array) -> float:
+    with np.errstate(all="ignore"):
+        return float(rows @ rows)

@@ -1,0 +1,79 @@
+"""The first mesh and the first model, and how large a mesh may grow."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from pdec.geometry.formula import Array
+from pdec.layout import Layout
+from pdec.models.knots import Knots
+from pdec.models.model import Model
+from pdec.models.pieces import Piece
+from pdec.models.spline import Spline
+from pdec.training.goals import Block
+from pdec.training.scales import Scales
+from pdec.training.splines.fitting import fitted, grid_points
+from pdec.training.splines.mesh import Mesh, find_walls
+from pdec.training.starting import constants_of, guessed, kinds_of_piece
+
+# By the number of axes: the degree, the cells along an axis, and the lines in a cell.
+_FIRST = {1: (7, 8, 4), 2: (7, 5, 2), 3: (5, 3, 2), 4: (4, 2, 2)}
+MOST_AXES = max(_FIRST)
+_MOST_ENTRIES = 40_000_000
+_MOST_BAND = 90_000_000
+
+
+def first_mesh(scales: Scales, survey: Sequence[Block]) -> Mesh:
+    domain = scales.module.layout.domain
+    degree, cells, lines = _FIRST[len(domain.axes)]
+    needs = [need for block in survey for site in block.placed.sites for need in site.needs]
+    orders = np.max([need.orders for need in needs], axis=0)
+    knots = [
+        Knots(np.array([axis.low, axis.high]), max(degree, int(order) + 3), axis.periodic)
+        for axis, order in zip(domain.axes, orders, strict=True)
+    ]
+    cut = any(_is_slanted(block) for block in survey)
+    mesh = Mesh(domain, tuple(knots), find_walls(domain, survey), lines + (cut and len(knots) == 2))
+    rates = [min(scales.rates.get(axis.name, 0.0), 4 * cells) for axis in domain.axes]
+    widths = [a.extent / max(cells, rate) for a, rate in zip(domain.axes, rates, strict=True)]
+    return mesh.with_widths([np.array([width]) for width in widths])
+
+
+def first_model(mesh: Mesh, scales: Scales, survey: Sequence[Block]) -> Model:
+    layout = scales.module.layout
+    pieces = [
+        Piece(Spline(axes, (), torch.empty(0)), names, (), (), material)
+        for axes, names, material in kinds_of_piece(layout, survey)
+    ]
+    like = Model(layout, tuple(pieces), tuple(scales.sizes.values()), constants_of(scales))
+
+    def source(index: int, lines: Sequence[Array]) -> Array:
+        points = grid_points(mesh, pieces[index], lines)
+        values = guessed(scales, pieces[index].fields, points.reshape(-1, points.shape[-1]))
+        return values.reshape(-1, *points.shape[:-1])
+
+    return fitted(like, mesh, scales, source)
+
+
+def affordable(mesh: Mesh, layout: Layout) -> bool:
+    """Whether the Jacobian and the band of its Gram matrix fit in about a gigabyte."""
+    fields = len(layout.fields)
+    read = sum(
+        term.form.size * len({need.field for probe in term.form.probes for need in probe.needs})
+        for term in layout.terms
+        if term.kind == "equation"
+    )
+    points = math.prod(int(counts.sum()) for counts in mesh.counts)
+    entries = points * max(read, 1) * math.prod(knots.degree + 1 for knots in mesh.knots)
+    weights = fields * mesh.functions
+    width = min(weights * k.degree * (1 + k.periodic) / k.count for k in mesh.knots)
+    return entries <= _MOST_ENTRIES and weights * width <= _MOST_BAND
+
+
+def _is_slanted(block: Block) -> bool:
+    normals = block.sample.normals
+    return normals is not None and bool((np.abs(normals).max(1) < 1 - 1e-9).any())

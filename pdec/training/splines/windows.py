@@ -1,0 +1,187 @@
+"""One pass through an evolution: windows whose length and mesh follow the local error."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from pdec.geometry.formula import Array
+from pdec.models.model import Model
+from pdec.training.goals import Pool
+from pdec.training.run import Run
+from pdec.training.scales import Scales
+from pdec.training.splines.evolution import Evolution
+from pdec.training.splines.fitting import fitted, grid_points, on_grid, spline_of, transferred
+from pdec.training.splines.inspection import inspect
+from pdec.training.splines.mesh import Mesh
+from pdec.training.splines.newton import settle
+from pdec.training.splines.refining import errors_of, finest, widths_for
+from pdec.training.splines.rows import Rows
+from pdec.training.splines.start import affordable
+from pdec.training.system import System
+
+# By the number of axes: the most cells along a window.
+_CELLS = {1: 40, 2: 14, 3: 6, 4: 3}
+_MOST_TRIES = 40
+_MOST_STEPS = 8
+_LENIENCE = 4.0
+_SHORTEST = 1e-11
+_FRESH_POINTS = 8192
+
+
+class Breakdown(Exception):
+    """The solution cannot be followed further. The message says where."""
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """`local` is its part of the whole domain's RMS local error, and `errors` those of its slabs."""
+
+    mesh: Mesh
+    model: Model
+    end: float
+    errors: list[Array]
+    local: float
+    slack: float
+    loss: float
+    rows: int
+    pools: list[Pool]
+
+
+@dataclass(frozen=True, eq=False)
+class March:
+    """`guide` is an earlier pass, from which each window starts while the two agree."""
+
+    run: Run
+    evolution: Evolution
+    aim: float
+    guide: Model | None
+
+    @property
+    def column(self) -> int:
+        return self.run.module.layout.domain.index(self.evolution.axis.name)
+
+    def windows(self, mesh: Mesh, model: Model, scales: Scales) -> Iterator[Window]:
+        window = self._accepted(self._capped(mesh), model, scales, None)
+        yield window
+        while window.end != self.evolution.end:
+            scales = _grown(scales, window.model)
+            window = self._accepted(self._following(window), window.model, scales, window)
+            yield window
+
+    def _accepted(self, mesh: Mesh, source: Model, scales: Scales, last: Window | None) -> Window:
+        model = self._started(mesh, source, scales, last)
+        for _ in range(_MOST_TRIES):
+            window = self._solved(mesh, model, scales, last)
+            settled = window.slack <= max(_LENIENCE * self.aim, 1e-9)
+            if settled and self._is_fine(window):
+                return window
+            finer = mesh.with_widths(widths_for(mesh, window.errors, self.aim, 0.9))
+            if window.slack <= 1e-2:
+                mesh = self._capped(finer)
+                model = transferred(window.model, mesh, scales)
+            else:
+                breaks = self._breaks(mesh)
+                mesh = self._spanning(mesh, breaks[0] + (breaks - breaks[0]) / 4)
+                model = self._started(mesh, source, scales, last)
+        raise self._breakdown(mesh)
+
+    def _solved(self, mesh: Mesh, model: Model, scales: Scales, last: Window | None) -> Window:
+        run, breaks = self.run, self._breaks(mesh)
+        share = abs(breaks[-1] - breaks[0]) / self.evolution.axis.extent
+        if share < _SHORTEST or not affordable(mesh, model.layout):
+            raise self._breakdown(mesh)
+        rows = Rows(mesh, scales, self.evolution.goals(breaks[0], last and last.model))
+        system = System(run.module, model, rows.on_lattice(), run.workers)
+        fit = settle(run, system, max(0.1 * self.aim, 1e-14), _MOST_STEPS)
+        found = inspect(run, rows, fit.model, 256 + int(share * _FRESH_POINTS))
+        if len(mesh.knots) == 1:
+            errors = errors_of(found.squares, mesh, 0.0)
+        else:
+            errors = [math.sqrt(share) * own for own in errors_of(found.squares, mesh, 0.5)]
+        local, loss = math.sqrt(share) * found.local, fit.loss / system.rows
+        return Window(
+            mesh, fit.model, breaks[-1], errors, local, fit.slack, loss, system.rows, found.pools
+        )
+
+    def _is_fine(self, window: Window) -> bool:
+        """Cells that cannot shrink any more are let pass: the passes' distance will show them."""
+        whole = self.run.module.layout.domain.axes
+        return all(
+            ((errors <= max(_LENIENCE * self.aim, 1e-13)) | (knots.widths < 2 * least)).all()
+            for knots, errors, axis in zip(window.mesh.knots, window.errors, whole, strict=True)
+            for least in [finest(knots, len(whole)) * (axis.name != self.evolution.axis.name)]
+        )
+
+    def _started(self, mesh: Mesh, source: Model, scales: Scales, last: Window | None) -> Model:
+        """The last state held still, plus the guide's change from there if the guide is close."""
+        if last is None:
+            return transferred(source, mesh, scales)
+
+        def values(index: int, lines: Sequence[Array]) -> Array:
+            piece = source.pieces[index]
+            held = on_grid(piece, lines)
+            if self.guide is None or piece.material:
+                return held
+            points = grid_points(mesh, piece, lines)
+            found = self.guide.values(torch.from_numpy(points.reshape(-1, len(lines))))
+            guide = found.T.numpy().reshape(held.shape)
+            edge = [0 if self.evolution.forward else -1]
+            gap = (held - guide).take(edge, axis=self.column + 1)
+            close = np.mean((gap.T / piece.sizes) ** 2) < 0.03**2
+            return np.asarray(guide + gap if close else held)
+
+        return fitted(source, mesh, scales, values)
+
+    def _following(self, window: Window) -> Mesh:
+        mesh = window.mesh
+        widths = widths_for(mesh, window.errors, self.aim, 0.6)
+        steps = widths[self.column] if self.evolution.forward else widths[self.column][::-1]
+        tail = steps[-3:]
+        ratio = min(max((tail[-1] / tail[0]) ** 0.5, 1.0), 1.3) if len(widths) > 1 else 1.0
+        widths[self.column] = mesh.knots[self.column].widths
+        step = tail[-1] if len(widths) > 1 else steps[len(steps) // 2 :].min()
+        ahead = np.append(0.0, np.cumsum(step * ratio ** np.arange(_CELLS[len(widths)])))
+        left = abs(self.evolution.end - window.end)
+        if left < 1.15 * ahead[-1]:
+            ahead = ahead[: max(np.searchsorted(ahead, left), 2) + 1]
+            breaks = window.end + ahead / ahead[-1] * (self.evolution.end - window.end)
+            breaks[-1] = self.evolution.end
+        else:
+            breaks = window.end + (ahead if self.evolution.forward else -ahead)
+        return self._spanning(mesh.with_widths(widths), breaks)
+
+    def _capped(self, mesh: Mesh) -> Mesh:
+        breaks, most = self._breaks(mesh), _CELLS[len(mesh.knots)]
+        return mesh if len(breaks) <= 1.5 * most else self._spanning(mesh, breaks[: most + 1])
+
+    def _breaks(self, mesh: Mesh) -> Array:
+        """From the window's start to its end."""
+        breaks = mesh.knots[self.column].breaks
+        return breaks if self.evolution.forward else breaks[::-1]
+
+    def _spanning(self, mesh: Mesh, breaks: Array) -> Mesh:
+        breaks = np.sort(breaks)
+        if not (np.diff(breaks) > 0).all():
+            raise self._breakdown(mesh)
+        domain = self.run.module.layout.domain.clipped(self.evolution.axis.name, *breaks[[0, -1]])
+        return mesh.with_breaks(self.column, breaks, domain, breaks[[0, -1]])
+
+    def _breakdown(self, mesh: Mesh) -> Breakdown:
+        at = f"{self.evolution.axis.name} = {self._breaks(mesh)[0]:.6g}"
+        return Breakdown(f"The solution blows up, or grows too rough to follow, near {at}.")
+
+
+def _grown(scales: Scales, model: Model) -> Scales:
+    """Sizes that keep up with growing fields, so that the error stays a relative one."""
+    sizes = dict(scales.sizes)
+    for piece in model.pieces:
+        spline = spline_of(piece)
+        values = on_grid(piece, [knots.middles for knots in spline.knots])
+        for name, own, offset in zip(piece.fields, values, piece.offsets, strict=True):
+            sizes[name] = max(sizes[name], float(np.quantile(np.abs(own - offset), 0.7)))
+    return replace(scales, sizes=sizes)
