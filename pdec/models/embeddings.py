@@ -157,7 +157,7 @@ class Triangle(Embedding):
 
 
 class Gaussian(Embedding):
-    """The Kronecker product of evenly spaced Gaussians along each input, one spacing wide.
+    """The Kronecker product of evenly spaced Gaussians along each input.
 
     With too few features for two along each input, it keeps a random part of that product.
     """
@@ -173,7 +173,9 @@ class Gaussian(Embedding):
         else:
             cells = _strata(self.features, self.inputs, rng) % 2
         spacing = (1 - self._low) / (np.array(counts) - 1)
-        sharpness = np.tile(-np.log(math.sqrt(2) * spacing), (len(cells), 1))
+        # A fine grid is accurate up to the sides of the box only if its Gaussians overlap more.
+        widths = spacing * np.clip(np.array(counts) / 6, 1.0, 2.0)
+        sharpness = np.tile(-np.log(math.sqrt(2) * widths), (len(cells), 1))
         return {"centres": self._low + cells * spacing, "sharpness": sharpness}
 
     def _embed(self, tape: Tape, x: Jet, parameters: Parameters) -> Jet:
