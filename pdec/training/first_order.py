@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
 
 from torch import Tensor
 
 from pdec.models.model import Model
 from pdec.settings import PAPER_STEPS
-from pdec.training.gradient import loss_and_gradient
+from pdec.training.gradient import objective_of
 from pdec.training.networks import Judge
 from pdec.training.optimisers import Adam, Lbfgs, Objective
 from pdec.training.points import Collocation
@@ -91,7 +90,7 @@ class _Rounds:
         samples = self.collocation.adapted(self._pools, self._interior)
         system = self.collocation.system(self.model, samples)
         self._rows = system.rows
-        return partial(loss_and_gradient, system)
+        return objective_of(system)
 
     def take(
         self, stage: str, optimiser: Adam | Lbfgs, done: Callable[[], bool] = lambda: False
@@ -128,5 +127,5 @@ class _Rounds:
 
     def _score(self, weights: Tensor) -> None:
         # A copy, because Adam changes its weights in place.
-        self.weights = weights.clone()
+        self.weights = weights.to(self.run.device, copy=True)
         self._pools = self.judge(self.model.with_weights(self.weights), self._interior)

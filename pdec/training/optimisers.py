@@ -33,12 +33,16 @@ class Adam:
 
 
 class Lbfgs:
-    """`weights` and `loss` are always those of an accepted step, never a line search's trial."""
+    """`weights` and `loss` are always those of an accepted step, never a line search's trial.
+
+    They are on the CPU, because torch's L-BFGS would wait for a GPU twice for each stored step.
+    """
 
     def __init__(self, objective: Objective, weights: Tensor) -> None:
         self.objective = objective
-        self.weights = weights.clone()
-        self.loss, gradient = objective(weights)
+        self.weights = weights.cpu().clone()
+        self._device = weights.device
+        self.loss, gradient = self._at(self.weights)
         self._latest = (self.weights, self.loss, gradient)
         self._forget()
 
@@ -76,8 +80,12 @@ class Lbfgs:
         # Each iteration starts where the last line search ended.
         if not torch.equal(self._latest[0], self._trial):
             weights = self._trial.clone()
-            self._latest = (weights, *self.objective(weights))
+            self._latest = (weights, *self._at(weights))
         return self._latest
+
+    def _at(self, weights: Tensor) -> tuple[Tensor, Tensor]:
+        loss, gradient = self.objective(weights.to(self._device))
+        return loss.cpu(), gradient.cpu()
 
     def _closure(self) -> float:
         _, loss, gradient = self._evaluated()

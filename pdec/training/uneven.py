@@ -11,14 +11,15 @@ from pdec.geometry import Domain, Place, Sample
 
 
 def uneven(domain: Domain, place: Place, sample: Sample) -> Sample:
-    """Of n points in d dimensions, the last coordinate takes n / d evenly spaced values.
+    """The last coordinate takes the values that it has on a grid that is d times coarser along it.
 
+    Such a grid of n points has m = (n d)^(1/d) values on each other axis, and m / d on the last.
     Points stay where they are if they are on a part of the domain, or would leave it.
     """
     count, axes = sample.points.shape
     if place != Place() or axes == 1 or not count:
         return sample
-    axis, levels = domain.axes[-1], math.ceil(count / axes)
+    axis, levels = domain.axes[-1], math.ceil(round((count * axes) ** (1 / axes) / axes, 9))
     level = np.floor((sample.points[:, -1] - axis.low) / axis.extent * levels).clip(0, levels - 1)
     moved = sample.points.copy()
     moved[:, -1] = axis.low + (level + 0.5) / levels * axis.extent

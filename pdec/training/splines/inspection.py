@@ -18,6 +18,7 @@ from pdec.training.splines.rows import Rows
 from pdec.training.system import System
 
 _WAVES = 3
+_UNEXPLAINED = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,11 @@ def inspect(run: Run, rows: Rows, model: Model, count: int) -> Inspection:
         for block, own in zip(blocks, found, strict=True)
     ]
     seen = [(pool.sample.points, np.nan_to_num(pool.squares, nan=1.0)) for pool in pools]
-    return Inspection(pools, with_residuals(roughness(model, rows.mesh), rows.mesh, seen))
+    squares = roughness(model, rows.mesh)
+    # The residual cannot tell the axes apart, so it speaks only of what the splines have missed.
+    if sum(own.sum() for _, own in seen) > _UNEXPLAINED * sum(own.sum() for own in squares):
+        squares = with_residuals(squares, rows.mesh, seen)
+    return Inspection(pools, squares)
 
 
 def smooth_residual(rows: Rows, blocks: Sequence[Block], residual: Array) -> float:

@@ -15,6 +15,7 @@ from pdec.training.goals import Block
 from pdec.training.run import Candidate, Run
 from pdec.training.scales import Scales
 from pdec.training.splines.fitting import transferred
+from pdec.training.splines.fronts import lattice_system
 from pdec.training.splines.inspection import inspect, smooth_residual
 from pdec.training.splines.ladder import Ladder, rescaled
 from pdec.training.splines.mesh import Mesh
@@ -30,8 +31,8 @@ _FRESH_POINTS = 8192
 _MOST_STEPS = 40
 # By the number of axes: how many times more cells a level has.
 _GROWTH = {1: 1.6, 2: 2.1, 3: 2.4, 4: 2.6}
-_LEAST_GROWTH = 1.25
-_LEAST_REFINEMENT = 1.08
+_DECADES, _LEAST_DECADES = 1.7, 0.15
+_LEAST_REFINEMENT = 0.85
 
 
 def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterator[None]:
@@ -43,7 +44,7 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
     run.offer(ladder, Candidate(model))
     while mesh is not None:
         rows = Rows(mesh, scales, goals, trust.weights)
-        system = System(run.module, model, rows.on_lattice(), run.workers)
+        system = lattice_system(run, rows, model)
         fit = settle(run, system, min(max(1e-3 * ladder.estimate, 1e-14), 1e-4), _MOST_STEPS)
         found = inspect(run, rows, fit.model, _FRESH_POINTS)
         spread = _spread(system, fit)
@@ -54,7 +55,8 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
         run.tell("splines", fit.loss / system.rows, len(model.weights), system.rows)
         if ladder.stalled or not math.isfinite(fit.loss):
             return
-        trust, model = trust.after(system.blocks, fit.residual), rescaled(fit.model)
+        model = rescaled(fit.model)
+        trust = trust.after(system.blocks, fit.residual, found.local, len(model.weights))
         del system, fit
         yield
         scales = replace(scales.resized(ladder.sizes(scales)), unknowns=model.unknowns)
@@ -86,13 +88,13 @@ def _finer(mesh: Mesh, errors: Sequence[Array], layout: Layout) -> Mesh | None:
         return mesh.with_widths(widths_for(mesh, errors, 10**power, _LEAST_REFINEMENT))
 
     most = _GROWTH[len(mesh.knots)] * cells(mesh)
-    low, high = -20.0, math.log10(max(*(np.nan_to_num(own).max() for own in errors), 1e-19))
-    for _ in range(10):
+    top = high = math.log10(max(*(np.nan_to_num(own).max() for own in errors), 1e-19))
+    low = high - _DECADES
+    if cells(finer := aiming(low)) <= most and affordable(finer, layout):
+        return finer
+    for _ in range(7):
         trial = aiming(middle := (low + high) / 2)
         fits = cells(trial) <= most and affordable(trial, layout)
         low, high = (low, middle) if fits else (middle, high)
-    finer = aiming(high)
-    if affordable(aiming(low), layout):
-        return aiming(low) if cells(finer) < _LEAST_GROWTH * cells(mesh) else finer
-    grown = cells(finer) >= _LEAST_GROWTH * cells(mesh)
-    return finer if grown and affordable(finer, layout) else None
+    finer = aiming(low) if affordable(aiming(low), layout) else aiming(high)
+    return finer if high < top - _LEAST_DECADES and affordable(finer, layout) else None

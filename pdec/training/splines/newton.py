@@ -82,6 +82,8 @@ def settle(run: Run, system: System, enough: float, most: int) -> Fit:
     """Steps until one is shorter than `enough`, or `most` have been taken."""
     weights, damping, slack = system.model.weights.numpy(), _LEAST_DAMPING, math.inf
 
+    before = math.inf
+
     def residual_at(trial: Array) -> Array:
         return system.residual(torch.from_numpy(trial)).numpy()
 
@@ -107,8 +109,12 @@ def settle(run: Run, system: System, enough: float, most: int) -> Fit:
                 )
             if slack <= enough or (fraction < 1 and hoped < 1e-3 * loss):
                 break
-        elif hoped < 1e-4 * loss and fraction < 1:
+        if hoped < 1e-2 * loss and length > 0.5 * before and damping < 1e-6:
+            slack = length if slack == math.inf else slack
             break
+        if hoped < 1e-4 * loss and fraction < 1:
+            break
+        before = length
         damping = _next_damping(damping, fraction)
     return Fit(system.model.with_weights(torch.from_numpy(weights)), residual, slack, solver, steps)
 

@@ -16,6 +16,8 @@ from pdec.training.splines.fitting import along, basis_matrix, cell_matrix, grid
 from pdec.training.splines.mesh import Mesh
 
 _MOST_REFINEMENT = 4.0
+# Where the error is largest, it is usually still falling at about this power of the width.
+_ORDER = 4
 _FINEST = 1e-7
 
 
@@ -60,7 +62,7 @@ def widths_for(mesh: Mesh, errors: Sequence[Array], aim: float, least: float) ->
     """Widths that bring every slab's error to `aim`. Cells shrink by at least the factor `least`."""
     widths = []
     for knots, own in zip(mesh.knots, errors, strict=True):
-        factor = np.nan_to_num(own / aim, nan=1.0) ** (1 / knots.degree)
+        factor = np.nan_to_num(own / aim, nan=1.0) ** (1 / min(knots.degree, _ORDER))
         floor = max(finest(knots, len(mesh.knots)), 1e4 * np.spacing(np.abs(knots.breaks).max()))
         widths.append(np.maximum(knots.widths / factor.clip(least, _MOST_REFINEMENT), floor))
     return widths

@@ -37,9 +37,8 @@ class Rows:
                 if goal in self.trust:
                     weights = torch.from_numpy(self.trust[goal][rows])
                 else:
-                    zoom = self._zoom(block.sample.points)
-                    lengths = zoom * [[knots.widths.max()] for knots in mesh.knots]
-                    weights = self._shares(block, zoom) / self._magnitude(block, lengths)
+                    widest = np.array([knots.widths.max() for knots in mesh.knots])
+                    weights = self._shares(block) / self._magnitude(block, widest)
                 blocks.append(replace(block, weights=weights))
         return blocks
 
@@ -77,19 +76,8 @@ class Rows:
     def _ratios(self, widths: Array) -> Array:
         return np.asarray(widths / [[knots.widths.max()] for knots in self.mesh.knots])
 
-    def _zoom(self, points: Array) -> Array:
-        """How much finer than usual the mesh is in two directions at once.
-
-        That happens at corners, where derivatives blow up and only a residual that is weighted by
-        the distance has the right minimum. A strip that is fine one way must keep its full weight,
-        or flux could leak through it at no cost.
-        """
-        if len(self.mesh.knots) == 1:
-            return np.ones(len(points))
-        return np.asarray(np.sort(self._ratios(self._widths(points)), axis=0)[1])
-
-    def _shares(self, block: Block, zoom: Array) -> Tensor:
-        """The root of the measure that each row stands for, in cells of its own zoom."""
+    def _shares(self, block: Block) -> Tensor:
+        """The root of the measure that each row stands for, in the widest cells."""
         sample, mesh = block.sample, self.mesh
         spacings = np.empty_like(sample.points)
         for k, (knots, counts) in enumerate(zip(mesh.knots, mesh.counts, strict=True)):
@@ -99,6 +87,4 @@ class Rows:
         free[:, [mesh.domain.index(name) for name, _ in block.goal.place.fixed]] = False
         if sample.normals is not None:
             free[np.arange(len(free)), np.abs(sample.normals).argmax(1)] = False
-        directions = np.maximum(2 - (~free).sum(1), 0)
-        measure = spacings.prod(1, where=free) / zoom**directions
-        return torch.from_numpy(np.sqrt(measure))
+        return torch.from_numpy(np.sqrt(spacings.prod(1, where=free)))

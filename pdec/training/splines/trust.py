@@ -13,7 +13,8 @@ from pdec.training.goals import Block, Goal
 from pdec.training.noise import first_noises
 from pdec.training.scales import Scales
 
-_RELEASE = 2.5
+_RELEASE, _MOST_RELEASE = 2.5, 20.0
+_MARGIN = 10.0
 _LEAST = 3e-5
 
 
@@ -22,7 +23,7 @@ class Trust:
     """Each column's rows are weighted by `level / noise`.
 
     At first the data lead, since a coarse mesh cannot meet the equations. Their level then falls
-    with the equations' residual, until the equations hold as constraints and noise cannot bend them.
+    with the mesh's error, until the equations hold as constraints and noise cannot bend them.
     """
 
     level: float
@@ -36,18 +37,20 @@ class Trust:
     def weights(self) -> dict[Goal, Array]:
         return {goal: self.level / noise for goal, noise in self.noises.items()}
 
-    def after(self, blocks: Sequence[Block], residual: Array) -> Trust:
-        """Refined by a fit's residual on `blocks`."""
+    def after(self, blocks: Sequence[Block], residual: Array, error: float, weights: int) -> Trust:
+        """Refined by a fit's residual on `blocks`. `error` is the part that its mesh explains."""
         if not self.noises:
             return self
         parts = np.split(residual, np.cumsum([block.rows for block in blocks])[:-1])
         pairs = list(zip(blocks, parts, strict=True))
         misfits = {g: _rms([own for b, own in pairs if b.goal is g]) for g in self.noises}
         pooled = _rms([own for block, own in pairs if block.goal in self.noises])
-        rest = _rms([own for block, own in pairs if block.goal not in self.noises])
         if not 0 < pooled < math.inf:
             return self
-        level = self.level * min(1 / _RELEASE, max(rest / pooled, 0.03))
+        # With more weights than data, a small misfit may only mean that noise is being followed.
+        free = weights > sum(len(noise) for noise in self.noises.values())
+        wanted = max(_MARGIN * error / (pooled / self.level), self.level / _MOST_RELEASE)
+        level = min(wanted, self.level / (_RELEASE if free else 1.0))
         stated = all(goal.noise is not None for goal in self.noises)
         noises = {
             goal: noise * (1.0 if stated else min(max(misfits[goal] / pooled, 0.3), 3.0))

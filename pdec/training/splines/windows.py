@@ -16,13 +16,13 @@ from pdec.training.run import Run
 from pdec.training.scales import Scales
 from pdec.training.splines.evolution import Evolution
 from pdec.training.splines.fitting import fitted, grid_points, on_grid, spline_of, transferred
+from pdec.training.splines.fronts import lattice_system
 from pdec.training.splines.inspection import inspect
 from pdec.training.splines.mesh import Mesh
 from pdec.training.splines.newton import settle
 from pdec.training.splines.refining import errors_of, finest, widths_for
 from pdec.training.splines.rows import Rows
 from pdec.training.splines.start import affordable
-from pdec.training.system import System
 
 # By the number of axes: the most cells along a window.
 _CELLS = {1: 40, 2: 14, 3: 6, 4: 3}
@@ -96,7 +96,7 @@ class March:
         if share < _SHORTEST or not affordable(mesh, model.layout):
             raise self._breakdown(mesh)
         rows = Rows(mesh, scales, self.evolution.goals(breaks[0], last and last.model))
-        system = System(run.module, model, rows.on_lattice(), run.workers)
+        system = lattice_system(run, rows, model)
         fit = settle(run, system, max(0.1 * self.aim, 1e-14), _MOST_STEPS)
         found = inspect(run, rows, fit.model, 256 + int(share * _FRESH_POINTS))
         if len(mesh.knots) == 1:
