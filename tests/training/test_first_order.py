@@ -5,7 +5,6 @@ import pytest
 import torch
 
 from pdec.settings import Settings, with_preset
-from pdec.training import first_order
 from pdec.training.balance import derive_scales, survey
 from pdec.training.design import first_model
 from pdec.training.goals import goals_of
@@ -136,7 +135,7 @@ def test_ctrl_c_within_a_step_keeps_the_steps_before_it(compiled, monkeypatch, o
             raise KeyboardInterrupt
         return loss_and_gradient(*arguments)
 
-    monkeypatch.setattr(first_order, "loss_and_gradient", interrupted)
+    monkeypatch.setattr("pdec.training.gradient.loss_and_gradient", interrupted)
     outcome = trained(module, optimizer=optimizer)
     assert outcome.status == "interrupted"
     assert not torch.equal(outcome.model.weights, untrained.model.weights)
@@ -167,7 +166,8 @@ def test_uneven_points_have_fewer_values_of_the_last_coordinate(compiled, kind):
     samples = collocation.adapted(collocation.pools(model, 256), 256)
     inside, initial, _ = (sample.points for sample in samples.values())
     across, last = (len(np.unique(column)) for column in inside.T)
-    assert across > 240 and 100 < last <= 128
+    # A grid of 256 points that is twice as coarse along one axis is 22.6 by 11.3.
+    assert across > 240 and last == 12
     assert not initial[:, 1].any()
 
 
