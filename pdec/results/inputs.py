@@ -17,7 +17,7 @@ def snapshot(module: ResidualModule) -> dict[str, bytes]:
     copies = {
         name: _place(name, number) for number, name in enumerate(dict.fromkeys(named)) if name
     }
-    index = {"spec": spec, "files": copies, "overrides": dict(module.overrides)}
+    index = {"spec": spec, "files": copies, "overrides": module.changed_constants()}
     return {
         **{copy: _read(module.folder / name) for name, copy in copies.items()},
         spec: module.source.encode(),

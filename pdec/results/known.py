@@ -62,8 +62,7 @@ def _notes(module: ResidualModule, outside: int) -> tuple[str, ...]:
     name, notes = module.layout.reference, []
     if outside:
         notes.append(f"rows of {name} that are outside the domain are left out: {outside}")
-    if module.overrides:
-        changed = ", ".join(constant for constant, _ in module.overrides)
+    if changed := ", ".join(module.changed_constants()):
         notes.append(f"errors are measured against {name}, which does not change with {changed}")
     return tuple(notes)
 

@@ -16,9 +16,7 @@ def load_file(path: Path | str) -> ResidualModule:
         code = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    module = _instantiate(code, str(path))
-    module.folder = (path.resolve().parent / module.spec).parent.resolve()
-    return module
+    return _instantiate(code, str(path))
 
 
 def load_text(code: str, folder: Path | str = ".") -> ResidualModule:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
@@ -32,7 +33,23 @@ class ResidualModule(torch.nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.folder = Path()
+        # Not through the class' module, which is not registered when a file is run by its path.
+        file = Path(inspect.getfile(self._generated().__init__))
+        self.folder = (file.resolve().parent / self.spec).parent.resolve() if self.spec else Path()
+
+    @classmethod
+    def _generated(cls) -> type[ResidualModule]:
+        """The class that the compiler wrote, even if this is a user's subclass of it."""
+        return next(base for base in cls.__mro__ if "spec" in vars(base))
+
+    def changed_constants(self) -> dict[str, str]:
+        """Where the constants differ from the spec's: by `--set`, a keyword or an assignment."""
+        compiled = self._generated()()
+        return dict(self.overrides) | {
+            name: repr(float(getattr(self, attribute)))
+            for name, attribute in self.constants
+            if getattr(self, attribute) != getattr(compiled, attribute)
+        }
 
     def evaluate(self, method: str, at: Inputs) -> torch.Tensor:
         """A method's outputs `[size, n]`, in the shape, dtype and device of the tensors in `at`."""

@@ -1,7 +1,11 @@
+import json
+import runpy
+
 import numpy as np
 import pytest
 
 import pdec
+from pdec.compiler import compile_spec, write
 
 SMALL = {"layers": (6,), "features": 8}
 
@@ -43,3 +47,17 @@ def test_a_point_outside_is_nan_with_a_warning(rod_run):
 def test_a_misspelt_setting_is_refused(here):
     with pytest.raises(pdec.InputError, match="did you mean 'steps'"):
         pdec.train("decay.pde", step=1)
+
+
+def test_a_directly_built_module_finds_its_files_and_records_its_constants(here, monkeypatch):
+    (here / "data/decay.csv").write_text("t,y\n0,1\n1,0.36787944\n")
+    spec = here / "decay.pde"
+    spec.write_text(spec.read_text().replace("exact y = exp(-k*t)", 'reference "data/decay.csv"'))
+    write(compile_spec(spec, target=here / "generated/decay.py"), "generated")
+    monkeypatch.chdir(here / "data")
+    module = runpy.run_path(str(here / "generated/decay.py"))["DecayResiduals"](k=3)
+    with pytest.warns(UserWarning, match="decay.csv"):
+        solution = pdec.train(module, out=here / "run")
+    assert solution(t=1)["y"] == pytest.approx(np.exp(-3), abs=1e-4)
+    assert json.loads((here / "run/inputs.json").read_text())["overrides"] == {"k": "3.0"}
+    assert (here / "run/spec/data/decay.csv").is_file()
