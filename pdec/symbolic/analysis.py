@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 
@@ -53,6 +53,8 @@ def _lower(
     for file in model.data:
         with errors.gathering(file.span):
             observations.append(lower_data(file, lowering))
+    if not errors.found:
+        _refuse_unused_unknowns(model, scope, lowering.methods, errors)
     files = (*(file.path for file in model.data), *sorted(scope.outlines), model.reference)
     layout = Layout(
         name=name,
@@ -69,3 +71,12 @@ def _lower(
         notes=data_notes(model.data),
     )
     return layout, tuple(lowering.methods)
+
+
+def _refuse_unused_unknowns(
+    model: Model, scope: Scope, methods: Iterable[Method], errors: Errors
+) -> None:
+    used = {free.name for method in methods for out in method.outputs for free in out.free_symbols}
+    for name in (unknown.name for unknown in model.unknowns if unknown.name not in used):
+        message = f"nothing determines '{name}': it is in no equation, condition or observed column"
+        errors.add(Refusal(message, "use it, or remove it"), scope.declarations[name].span)

@@ -11,6 +11,7 @@ from pdec.language.parser import parse_expression
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.builtins import FUNCTIONS, VALUES, arguments
 from pdec.symbolic.derivatives import expand
+from pdec.symbolic.notation import respelling
 from pdec.symbolic.problem import Constant
 from pdec.symbolic.tensors import Tensor, scalar, tensor
 
@@ -85,7 +86,8 @@ def _undeclared(evaluator: Evaluator, name: str) -> Refusal:
     if stem in scope.fields:
         hint = f"the coordinates are {', '.join(scope.jets.domain.names)}"
         return Refusal(f"'{name}' is no derivative: '{suffix}' is not made of coordinates", hint)
-    hint = did_you_mean(name, [*evaluator.bound, *scope.declarations, *VALUES, *FUNCTIONS])
+    known = [*evaluator.bound, *scope.declarations, *VALUES, *FUNCTIONS]
+    hint = respelling(name, scope.declarations) or did_you_mean(name, known)
     return Refusal(f"'{name}' is not declared", hint or f"declare it, as in const {name} = 1")
 
 

@@ -21,6 +21,12 @@ def errors(text):
     ("line", "column", "words"),
     [
         ("u = alhpa", 5, "did you mean 'alpha'"),
+        ("u = e^x", 5, "exp(x)"),
+        ("u = x²", 5, "x^2"),
+        ("du/dt = 0", 1, "u_t"),
+        ("d²u/dx² = 0", 1, "diff(EXPR"),
+        ("u = laplacian(u)", 5, "write lap(...)"),
+        ("u = Δu", 5, "lap(u)"),
         ("u = alpha(u_x)", 5, "alpha*("),
         ("u = u_y", 5, "the coordinates are x, t"),
         ("u = sin", 5, "needs arguments"),
@@ -146,3 +152,8 @@ def test_any_expression_is_lowered_or_refused_on_its_line(text):
 def test_too_much_work_is_reported_once_on_the_line_that_asks_for_it():
     (found,) = errors(HEAT + "u = sum(sum(sum(x, i = 1..999), j = 1..999), k = 1..999)\nu = 1")
     assert found.line == 6 and "limit" in found.message
+
+
+def test_an_unknown_that_is_used_nowhere_is_refused():
+    (found,) = errors(HEAT + "unknown a, b\nu = a on boundary\nexact b = 1")
+    assert found.line == 6 and "nothing determines 'b'" in found.message
