@@ -67,7 +67,7 @@ class Knots:
         return np.searchsorted(self.breaks[1:-1], x, side="right")
 
     def locate(self, x: Tensor, order: int) -> tuple[Tensor, Tensor]:
-        """Each point's cell, and its functions' derivatives `[n, order + 1, degree + 1]`.
+        """Each point's cell, and its functions' derivatives `[order + 1, degree + 1, n]`.
 
         Past either end, the functions keep their values there.
         """
@@ -77,20 +77,18 @@ class Knots:
         start = breaks[cell]
         slope = 2 / (breaks[cell + 1] - start)
         own = (x - start) * slope - 1
-        powers = [torch.ones_like(own)]
-        for _ in range(self.degree):
-            powers.append(powers[-1] * own)
-        monomials = torch.stack(powers, dim=1) @ torch.from_numpy(self._rules(order))
-        values = monomials.unflatten(1, (order + 1, -1)) @ torch.from_numpy(self.table)[cell].mT
-        if order:
-            values = values * (slope[:, None] ** torch.arange(order + 1))[..., None]
-        return cell, values
+        table = self._by_power.index_select(1, cell).unflatten(0, (self.degree + 1, -1))
+        derivatives = []
+        for m in range(order + 1):
+            total = table[-1] * math.perm(self.degree, m)
+            for power in reversed(range(m, self.degree)):
+                total = (total * own).add_(table[power], alpha=math.perm(power, m))
+            derivatives.append(total * slope**m if m else total)
+        return cell, torch.stack(derivatives)
 
-    def _rules(self, order: int) -> Array:
-        """From the powers of x to those of each derivative, side by side."""
-        size = self.degree + 1
-        factors = [[math.perm(k, m) for k in range(size)] for m in range(order + 1)]
-        return np.hstack([np.eye(size, k=m) * row for m, row in enumerate(factors)])
+    @cached_property
+    def _by_power(self) -> Tensor:
+        return torch.from_numpy(self.table.T.reshape(-1, self.cells).copy())
 
     @cached_property
     def _extended(self) -> Array:

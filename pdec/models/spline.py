@@ -53,7 +53,7 @@ class Spline:
             knots.locate(points[:, k], max(stream[k] for stream in algebra.streams))
             for k, knots in enumerate(self.knots)
         ]
-        factors = tuple(values.permute(1, 2, 0).contiguous() for _, values in found)
+        factors = tuple(values for _, values in found)
         return Stencil(tuple(cell for cell, _ in found), factors)
 
     def jets(self, located: Stencil, tape: Tape) -> Tensor:

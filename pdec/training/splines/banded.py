@@ -10,9 +10,11 @@ import scipy.linalg
 from scipy.sparse import csr_array
 
 from pdec.geometry.formula import Array
+from pdec.training.workers import Workers
 
 _MOST_BAND = 110_000_000
 _SAMPLED_ROWS = 400
+_WORTH_THREADS = 500_000
 
 
 class TooLarge(Exception):
@@ -59,13 +61,17 @@ def cheapest(orderings: Sequence[Ordering], parts: Sequence[csr_array]) -> Order
 
 
 def factor(
-    parts: Sequence[csr_array], ordering: Ordering, tiles: np.ndarray, shift: Array
+    parts: Sequence[csr_array],
+    ordering: Ordering,
+    tiles: np.ndarray,
+    shift: Array,
+    workers: Workers,
 ) -> Callable[[Array], Array] | None:
     """Solves with the sum of the parts' Gram matrices plus `diag(shift)`, on the listed columns.
 
     `tiles` numbers the columns so that rows which start in one tile have most columns in common.
     """
-    band, edge = _gram(parts, ordering, tiles)
+    band, edge = _gram(parts, ordering, tiles, workers)
     inner = len(ordering.inner)
     band[:, 0] += shift[ordering.inner]
     lower, failed = scipy.linalg.lapack.dpbtrf(band.T, lower=1, overwrite_ab=1)
@@ -95,7 +101,9 @@ def factor(
     return solve
 
 
-def _gram(parts: Sequence[csr_array], ordering: Ordering, tiles: np.ndarray) -> tuple[Array, Array]:
+def _gram(
+    parts: Sequence[csr_array], ordering: Ordering, tiles: np.ndarray, workers: Workers
+) -> tuple[Array, Array]:
     """`band[j, i - j]` holds entry (i, j); `edge` holds the border's columns whole."""
     inner, extra = len(ordering.inner), len(ordering.border)
     width = max(map(ordering.bandwidth, parts))
@@ -103,14 +111,19 @@ def _gram(parts: Sequence[csr_array], ordering: Ordering, tiles: np.ndarray) -> 
         raise TooLarge
     band, edge = np.zeros((inner, width + 1)), np.zeros((inner + extra, extra))
     flat, positions = band.reshape(-1), ordering.positions(len(tiles))
-    for at, rows in _dense_tiles(parts, positions, tiles):
+
+    def multiplied(tile: tuple[np.ndarray, Array]) -> tuple[np.ndarray, np.ndarray, Array, Array]:
+        at, rows = tile
         gram, split = rows.T @ rows, np.searchsorted(at, inner)
         own = at[:split]
-        gap = own - own[:, None]
-        kept = (gap >= 0) & (gap <= width)
-        np.add.at(flat, (own[:, None] * width + own)[kept], gram[:split, :split][kept])
-        if split < len(at):
-            edge[np.ix_(at, at[split:] - inner)] += gram[:, split:]
+        kept = (own >= own[:, None]) & (own <= own[:, None] + width)
+        return at, (own[:, None] * width + own)[kept], gram[:split, :split][kept], gram[:, split:]
+
+    hands = workers if sum(part.nnz for part in parts) > _WORTH_THREADS else Workers()
+    for at, slots, entries, rest in hands.map(multiplied, _dense_tiles(parts, positions, tiles)):
+        np.add.at(flat, slots, entries)
+        if rest.size:
+            edge[np.ix_(at, at[-rest.shape[1] :] - inner)] += rest
     return band, edge
 
 

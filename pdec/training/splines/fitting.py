@@ -62,7 +62,7 @@ def spline_of(piece: Piece) -> Spline:
 def basis_matrix(knots: Knots, x: Array) -> scipy.sparse.csr_array:
     """`[points, functions]`."""
     cell, values = knots.locate(torch.from_numpy(np.ascontiguousarray(x)), 0)
-    return cell_matrix(knots, cell.numpy(), values[:, 0].numpy())
+    return cell_matrix(knots, cell.numpy(), values[0].numpy().T)
 
 
 def cell_matrix(knots: Knots, cells: np.ndarray, values: Array) -> scipy.sparse.csr_array:

@@ -15,7 +15,7 @@ from pdec.training.scales import Scales
 
 _SAFETY = 1.5
 # Bounds on the share of the error that one refinement is taken to have left.
-_LEAST_LEFT, _FIRST_LEFT, _MOST_LEFT = 0.1, 0.6, 0.85
+_LEAST_LEFT, _MOST_LEFT = 0.1, 0.85
 _UNRELATED = 0.2
 
 
@@ -26,18 +26,26 @@ class Ladder:
         self.estimate = math.inf
         self.distance = math.inf
         self._local = self._kept_local = self._least = self._kept = math.inf
-        self._idle = 0
+        self._idle, self._fall = 0, 1.0
         self._last: Snapshot | None = None
         self._resolved = np.zeros(len(run.module.layout.fields), bool)
 
     def climb(self, candidate: Candidate, local: float) -> None:
-        """`candidate.estimate` is a floor, and `local` the size of the residual on fresh points."""
+        """`candidate.estimate` is a floor, and `local` the largest error that a cell shows.
+
+        If each refinement leaves a share q of the error, a move of d leaves d q / (1 - q). Two fits
+        can agree by chance, so the move before counts too, at the rate of the local errors.
+        """
         now = self.gauge.snapshot(candidate.model)
         distance = math.inf if self._last is None else now.distance(self._last)
-        left = distance / self.distance if 0 < self.distance < _UNRELATED else _FIRST_LEFT
-        left = max(left, local / self._local if self._local else 1.0)
-        left = min(max(left, _LEAST_LEFT), _MOST_LEFT) if distance < _UNRELATED else _MOST_LEFT
-        self.estimate = max(_SAFETY * distance * left / (1 - left), candidate.estimate)
+        fall = min(local / self._local, 1.0) if self._local else 1.0
+        left = distance / self.distance if 0 < self.distance < _UNRELATED else math.sqrt(fall)
+        left = (
+            min(max(left, fall, _LEAST_LEFT), _MOST_LEFT) if distance < _UNRELATED else _MOST_LEFT
+        )
+        earlier = self.distance * self._fall * fall if self.distance < math.inf else 0.0
+        self.estimate = max(_SAFETY * distance * left / (1 - left), earlier, candidate.estimate)
+        self._fall = fall
         if self._last is not None:
             self._resolved = now.resolved(self._last)
         self._last, self.distance, self._local = now, distance, local
@@ -54,7 +62,7 @@ class Ladder:
             return True
         if self._idle >= 2 and self._least < 1e-8:
             return True
-        return self._idle >= (3 if self._local < 1e-10 else 6 if self._local < 1e-6 else 30)
+        return self._idle >= (3 if self._local < 1e-10 else 8 if self._local < 1e-6 else 30)
 
     def sizes(self, scales: Scales, grow: bool = True) -> Mapping[str, float]:
         """The fields' variations. One that may be noise or collapse shrinks no size."""

@@ -9,7 +9,7 @@ from pdec.training.splines.banded import Ordering
 from pdec.training.splines.fitting import spline_of
 
 # The side of a tile, in functions, by the number of axes.
-_TILE = {1: 64, 2: 8, 3: 4}
+_TILE = {1: 64, 2: 8, 3: 3}
 
 
 def orderings(model: Model) -> list[Ordering]:

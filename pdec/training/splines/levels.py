@@ -32,7 +32,8 @@ _MOST_STEPS = 40
 # By the number of axes: how many times more cells a level has.
 _GROWTH = {1: 1.6, 2: 2.1, 3: 2.4, 4: 2.6}
 _DECADES, _LEAST_DECADES = 1.7, 0.15
-_LEAST_REFINEMENT = 0.85
+_LEAST_REFINEMENT, _EVERYWHERE = 0.9, 1.3
+_LOST = 0.1
 
 
 def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterator[None]:
@@ -51,7 +52,9 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
         floor = max(found.local, fit.slack, smooth_residual(rows, system.blocks, fit.residual))
         words = spread.trouble or trouble(mesh.domain, found.pools)
         floor = math.inf if spread.trouble else floor
-        ladder.climb(Candidate(fit.model, floor, words, spread.deviations), found.local)
+        errors = errors_of(found.squares, mesh, 0.0 if len(mesh.knots) == 1 else 0.25)
+        local = max(found.local, *(float(own.max()) for own in errors))
+        ladder.climb(Candidate(fit.model, floor, words, spread.deviations), local)
         run.tell("splines", fit.loss / system.rows, len(model.weights), system.rows)
         if ladder.stalled or not math.isfinite(fit.loss):
             return
@@ -60,8 +63,9 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
         del system, fit
         yield
         scales = replace(scales.resized(ladder.sizes(scales)), unknowns=model.unknowns)
-        errors = errors_of(found.squares, mesh, 0.0 if len(mesh.knots) == 1 else 0.25)
-        if mesh := _finer(mesh, errors, model.layout):
+        # A fit far from the truth may have collapsed, and looks smooth where it is most wrong.
+        lost = len(mesh.knots) == 1 or (ladder.estimate > _LOST and local < ladder.estimate / 30)
+        if mesh := _finer(mesh, errors, model.layout, _EVERYWHERE if lost else _LEAST_REFINEMENT):
             model = transferred(model, mesh, scales)
 
 
@@ -78,14 +82,14 @@ def _spread(system: System, fit: Fit) -> Spread:
     )
 
 
-def _finer(mesh: Mesh, errors: Sequence[Array], layout: Layout) -> Mesh | None:
+def _finer(mesh: Mesh, errors: Sequence[Array], layout: Layout, least: float) -> Mesh | None:
     """The mesh with the lowest even error among those that have grown by the usual factor."""
 
     def cells(mesh: Mesh) -> int:
         return math.prod(knots.cells for knots in mesh.knots)
 
     def aiming(power: float) -> Mesh:
-        return mesh.with_widths(widths_for(mesh, errors, 10**power, _LEAST_REFINEMENT))
+        return mesh.with_widths(widths_for(mesh, errors, 10**power, least))
 
     most = _GROWTH[len(mesh.knots)] * cells(mesh)
     top = high = math.log10(max(*(np.nan_to_num(own).max() for own in errors), 1e-19))

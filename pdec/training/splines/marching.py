@@ -13,12 +13,14 @@ from pdec.training.run import Candidate, Run, Spent
 from pdec.training.scales import Scales
 from pdec.training.splines.evolution import Evolution
 from pdec.training.splines.ladder import Ladder
+from pdec.training.splines.refining import widths_for
 from pdec.training.splines.start import first_mesh, first_model
 from pdec.training.splines.windows import Breakdown, March, Window
 
-_FIRST_AIM = 1e-3
+_FIRST_AIM = (1e-3, 1e-2)
 _LEAST_AIM = 1e-15
-_LEAST_STRIDE, _MOST_STRIDE = 8.0, 100.0
+# How much smaller the next aim is. With three axes or more, a pass soon costs far more.
+_LEAST_STRIDE, _MOST_STRIDE = 10.0, (50.0, 15.0)
 
 
 def solve_by_windows(
@@ -26,8 +28,8 @@ def solve_by_windows(
 ) -> Iterator[None]:
     """Yields after each window, and ends when no finer pass would fit or help."""
     ladder, mesh = Ladder(run), first_mesh(scales, survey)
-    model, guide, aim = first_model(mesh, scales, survey), None, _FIRST_AIM
-    whole = model
+    model, guide, aim = first_model(mesh, scales, survey), None, _FIRST_AIM[len(mesh.knots) > 2]
+    whole, guided = model, False
     run.offer(ladder, Candidate(model))
     while aim >= _LEAST_AIM and not ladder.stalled:
         windows: list[Window] = []
@@ -49,13 +51,20 @@ def solve_by_windows(
         local = math.hypot(*(window.local for window in windows))
         worst = max(windows, key=lambda window: window.local)
         floor = max(local, *(window.slack for window in windows))
-        ladder.climb(Candidate(guide, floor, trouble(mesh.domain, worst.pools)), local)
+        reached = max(float(own.max()) for window in windows for own in window.errors)
+        ladder.climb(
+            Candidate(guide, floor, trouble(mesh.domain, worst.pools)), max(local, reached)
+        )
         yield
         scales = scales.resized(ladder.sizes(scales, grow=False))
-        mesh, model = windows[0].mesh, windows[0].model
-        wanted = 3 * ladder.estimate / max(run.settings.tol, 1e-16)
-        stride = wanted if ladder.estimate < math.inf else 0.0
-        aim /= min(max(stride, _LEAST_STRIDE), _MOST_STRIDE ** (1 / len(mesh.knots) ** 0.5))
+        wanted = 3 * ladder.estimate / max(run.settings.tol, 1e-16) if guided else 0.0
+        stride = min(max(wanted, _LEAST_STRIDE), _MOST_STRIDE[len(mesh.knots) > 2])
+        aim, guided = min(aim, reached / 2) / stride, True
+        first = windows[0]
+        mesh, model = (
+            first.mesh.with_widths(widths_for(first.mesh, first.errors, aim, 0.7, 5)),
+            first.model,
+        )
 
 
 def _joined(whole: Model, windows: Sequence[Window]) -> Model:

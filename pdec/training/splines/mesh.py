@@ -62,14 +62,14 @@ class Mesh:
 
 
 def find_walls(domain: Domain, survey: Sequence[Block]) -> tuple[Array, ...]:
-    """The coordinates that many points of one place share, or that an isolated point has."""
+    """Where boundaries, interfaces and conditions lie flat across each axis."""
     walls = []
     for column, axis in enumerate(domain.axes):
         found = [axis.low, axis.high]
         for block in survey:
-            values, counts = np.unique(block.sample.points[:, column], return_counts=True)
-            if block.goal.kind in ("condition", "interface"):
-                found += list(values[counts > 2] if len(domain.axes) > 1 else values)
+            found += [value for name, value in block.goal.place.fixed if name == axis.name]
+            if (normals := block.sample.normals) is not None and axis.kind == "space":
+                found += list(block.sample.points[np.abs(normals[:, column]) == 1, column])
         inner = np.unique(found[2:])
         inner = inner[np.diff(inner, prepend=axis.low) > 100 * axis.tolerance]
         inner = inner[inner < axis.high - 100 * axis.tolerance]

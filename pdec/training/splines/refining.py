@@ -18,6 +18,7 @@ from pdec.training.splines.mesh import Mesh
 _MOST_REFINEMENT = 4.0
 # Where the error is largest, it is usually still falling at about this power of the width.
 _ORDER = 4
+_UNRESOLVED = 0.1
 _FINEST = 1e-7
 
 
@@ -58,11 +59,15 @@ def errors_of(squares: Sequence[Array], mesh: Mesh, locality: float) -> list[Arr
     ]
 
 
-def widths_for(mesh: Mesh, errors: Sequence[Array], aim: float, least: float) -> list[Array]:
-    """Widths that bring every slab's error to `aim`. Cells shrink by at least the factor `least`."""
+def widths_for(
+    mesh: Mesh, errors: Sequence[Array], aim: float, least: float, order: float = _ORDER
+) -> list[Array]:
+    """Widths that bring every slab's error to `aim`. Cells shrink by `least` or more."""
     widths = []
     for knots, own in zip(mesh.knots, errors, strict=True):
-        factor = np.nan_to_num(own / aim, nan=1.0) ** (1 / min(knots.degree, _ORDER))
+        factor = np.nan_to_num(own / aim, nan=1.0) ** (1 / order)
+        # Far from resolved, the error along one axis spills into the others.
+        factor = factor if own.max() < _UNRESOLVED else factor.clip(max=_MOST_REFINEMENT**0.6)
         floor = max(finest(knots, len(mesh.knots)), 1e4 * np.spacing(np.abs(knots.breaks).max()))
         widths.append(np.maximum(knots.widths / factor.clip(least, _MOST_REFINEMENT), floor))
     return widths

@@ -18,7 +18,6 @@ from pdec.training.splines.mesh import Mesh
 _BLOCK_POINTS = 8192
 # A spline's error is a wave of about this many radians a cell.
 _WAVES_PER_CELL = 4.0
-_ERROR_PER_RESIDUAL = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,7 @@ class Rows:
             for block, _ in self._blocks(goal, sample) if goal.points is None else ():
                 widths = self._widths(block.sample.points)
                 reach = 1.0 if goal.kind == "equation" else self._ratios(widths).min(0)
-                share = torch.as_tensor(np.sqrt(reach / len(sample.points))) * _ERROR_PER_RESIDUAL
+                share = torch.as_tensor(np.sqrt(reach / len(sample.points)))
                 magnitude = self._magnitude(block, widths / _WAVES_PER_CELL)
                 blocks.append(replace(block, weights=share / magnitude))
         return blocks

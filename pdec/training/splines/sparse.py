@@ -31,6 +31,7 @@ class SparseLinearisation:
     """Rows of integrals over the whole domain are `wide`, and are kept out of the band."""
 
     def __init__(self, system: System, weights: Tensor) -> None:
+        self.workers = system.workers
         self.model = model = system.model.with_weights(weights)
         read, unknowns = partial(system.read, model), unknown_tensors(model)
         self.parts: list[csr_array] = []
@@ -69,10 +70,11 @@ class SparseLinearisation:
         ordering = banded.cheapest([own.within(active) for own in orderings(self.model)], narrow)
         shift = damping * self.metric()
         if not wide:
-            return banded.factor(narrow, ordering, tiles(self.model), shift)
+            return banded.factor(narrow, ordering, tiles(self.model), shift, self.workers)
         rows = np.concatenate(wide)
         # The band alone may be singular, so it gets a trace of the wide rows' diagonal.
-        solve = banded.factor(narrow, ordering, tiles(self.model), shift + 1e-6 * (rows**2).sum(0))
+        shift += 1e-6 * (rows**2).sum(0)
+        solve = banded.factor(narrow, ordering, tiles(self.model), shift, self.workers)
         return solve and _with_rows(solve, rows)
 
 
@@ -131,9 +133,9 @@ def _matrix(entries: list[_Entries], shape: tuple[int, int]) -> csr_array:
         lengths[slice(None) if rows is None else rows] += columns.shape[1]
     starts = np.append(0, np.cumsum(lengths)).astype(np.int32)
     if entries and all(rows is None for rows, _, _ in entries):
-        _, columns, values = zip(*entries, strict=True)
-        joined = [np.hstack(own) if own[1:] else own[0] for own in (values, columns)]
-        return csr_array((joined[0].ravel(), joined[1].ravel(), starts), shape)
+        joined = [[entry[k] for entry in entries] for k in (2, 1)]
+        data, indices = (np.hstack(own) if own[1:] else own[0] for own in joined)
+        return csr_array((data.ravel(), indices.ravel(), starts), shape)
     data, indices, free = np.empty(starts[-1]), np.empty(starts[-1], np.int32), starts[:-1].copy()
     for rows, columns, values in entries:
         own = slice(None) if rows is None else rows

@@ -39,7 +39,7 @@ class Breakdown(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """`local` is its part of the whole domain's RMS local error, and `errors` those of its slabs."""
+    """`local` is its part of the whole domain's RMS local error; `errors` are its slabs'."""
 
     mesh: Mesh
     model: Model
@@ -75,12 +75,14 @@ class March:
 
     def _accepted(self, mesh: Mesh, source: Model, scales: Scales, last: Window | None) -> Window:
         model = self._started(mesh, source, scales, last)
-        for _ in range(_MOST_TRIES):
+        for tries in range(_MOST_TRIES):
             window = self._solved(mesh, model, scales, last)
             settled = window.slack <= max(_LENIENCE * self.aim, 1e-9)
             if settled and self._is_fine(window):
                 return window
-            finer = mesh.with_widths(widths_for(mesh, window.errors, self.aim, 0.9))
+            # An error that two refinements have not cured falls slowly, as at a singularity.
+            order = 2 if tries >= 2 else 5
+            finer = mesh.with_widths(widths_for(mesh, window.errors, self.aim, 0.7, order))
             if window.slack <= 1e-2:
                 mesh = self._capped(finer)
                 model = transferred(window.model, mesh, scales)
@@ -95,7 +97,7 @@ class March:
         share = abs(breaks[-1] - breaks[0]) / self.evolution.axis.extent
         if share < _SHORTEST or not affordable(mesh, model.layout):
             raise self._breakdown(mesh)
-        rows = Rows(mesh, scales, self.evolution.goals(breaks[0], last and last.model))
+        rows = Rows(mesh, scales, self.evolution.goals(breaks[0], last.model if last else None))
         system = lattice_system(run, rows, model)
         fit = settle(run, system, max(0.1 * self.aim, 1e-14), _MOST_STEPS)
         found = inspect(run, rows, fit.model, 256 + int(share * _FRESH_POINTS))
@@ -139,7 +141,7 @@ class March:
 
     def _following(self, window: Window) -> Mesh:
         mesh = window.mesh
-        widths = widths_for(mesh, window.errors, self.aim, 0.6)
+        widths = widths_for(mesh, window.errors, self.aim, 0.5, 7)
         steps = widths[self.column] if self.evolution.forward else widths[self.column][::-1]
         tail = steps[-3:]
         ratio = min(max((tail[-1] / tail[0]) ** 0.5, 1.0), 1.3) if len(widths) > 1 else 1.0
@@ -148,7 +150,7 @@ class March:
         ahead = np.append(0.0, np.cumsum(step * ratio ** np.arange(_CELLS[len(widths)])))
         left = abs(self.evolution.end - window.end)
         if left < 1.15 * ahead[-1]:
-            ahead = ahead[: max(np.searchsorted(ahead, left), 2) + 1]
+            ahead = ahead[: max(int(np.searchsorted(ahead, left)), 2) + 1]
             breaks = window.end + ahead / ahead[-1] * (self.evolution.end - window.end)
             breaks[-1] = self.evolution.end
         else:
