@@ -41,6 +41,10 @@ class Constant:
         return self.low is None or self.high is None
 
     @property
+    def on_bound(self) -> bool:
+        return not self.free and abs(math.cos(self.weight)) < _MARGIN
+
+    @property
     def unit(self) -> float:
         """What an error in the value is measured against: the value, unless it is nearly zero."""
         if self.low is None or self.high is None:

@@ -45,4 +45,7 @@ def advise(status: Status, best: Candidate, tol: float) -> str:
         if known
         else "The error could not be estimated, so do not trust this result."
     )
-    return " ".join(filter(None, (shortfall, best.trouble, _REMEDIES[status])))
+    pinned = [f"`{constant.name}`" for constant in best.model.constants if constant.on_bound]
+    if pinned:
+        return f"{shortfall} {' and '.join(pinned)} ended on a bound: widen the bounds."
+    return " ".join(filter(None, (shortfall, best.trouble, best.remedy or _REMEDIES[status])))

@@ -29,6 +29,7 @@ class Candidate:
     estimate: float = math.inf
     trouble: str = ""
     deviations: Mapping[str, float] = field(default_factory=dict)
+    remedy: str = ""
 
 
 @dataclass(eq=False)

@@ -11,11 +11,13 @@ import numpy as np
 from pdec.geometry.formula import Array
 from pdec.layout import Layout
 from pdec.training.advice import trouble
+from pdec.training.estimate import Gauge
 from pdec.training.goals import Block
 from pdec.training.run import Candidate, Run
 from pdec.training.scales import Scales
+from pdec.training.splines.doubts import Doubt, undetermined
 from pdec.training.splines.fitting import transferred
-from pdec.training.splines.fronts import lattice_system
+from pdec.training.splines.fronts import lattice_system, leakage
 from pdec.training.splines.inspection import inspect, smooth_residual
 from pdec.training.splines.ladder import Ladder, rescaled
 from pdec.training.splines.mesh import Mesh
@@ -25,7 +27,7 @@ from pdec.training.splines.rows import Rows
 from pdec.training.splines.start import affordable, first_mesh, first_model
 from pdec.training.splines.trust import Trust
 from pdec.training.system import System
-from pdec.training.uncertainty import Spread, spread_of
+from pdec.training.uncertainty import deviations
 
 _FRESH_POINTS = 8192
 _MOST_STEPS = 40
@@ -34,6 +36,7 @@ _GROWTH = {1: 1.6, 2: 2.1, 3: 2.4, 4: 2.6}
 _DECADES, _LEAST_DECADES = 1.7, 0.15
 _LEAST_REFINEMENT, _EVERYWHERE = 0.9, 1.3
 _LOST = 0.1
+_MORE_FACTS = "Add conditions or data that tell those values apart, or fix one of them."
 
 
 def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterator[None]:
@@ -43,20 +46,21 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
     assert mesh is not None
     model, trust = first_model(mesh, scales, survey), Trust.first(scales, survey)
     run.offer(ladder, Candidate(model))
+    doubts = 0
     while mesh is not None:
         rows = Rows(mesh, scales, goals, trust.weights)
         system = lattice_system(run, rows, model)
         fit = settle(run, system, min(max(1e-3 * ladder.estimate, 1e-14), 1e-4), _MOST_STEPS)
         found = inspect(run, rows, fit.model, _FRESH_POINTS)
-        spread = _spread(system, fit)
         floor = max(found.local, fit.slack, smooth_residual(rows, system.blocks, fit.residual))
-        words = spread.trouble or trouble(mesh.domain, found.pools)
-        floor = math.inf if spread.trouble else floor
+        floor = max(floor, leakage(system, fit.model, rows))
+        candidate = _assessed(system, fit, floor, trouble(mesh.domain, found.pools), ladder.gauge)
         errors = errors_of(found.squares, mesh, 0.0 if len(mesh.knots) == 1 else 0.25)
         local = max(found.local, *(float(own.max()) for own in errors))
-        ladder.climb(Candidate(fit.model, floor, words, spread.deviations), local)
+        ladder.climb(candidate, local)
         run.tell("splines", fit.loss / system.rows, len(model.weights), system.rows)
-        if ladder.stalled or not math.isfinite(fit.loss):
+        doubts = doubts + 1 if candidate.remedy else 0
+        if ladder.stalled or (doubts > 2 and found.local < 1e-4) or not math.isfinite(fit.loss):
             return
         model = rescaled(fit.model)
         trust = trust.after(system.blocks, fit.residual, found.local, len(model.weights))
@@ -69,16 +73,20 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
             model = transferred(model, mesh, scales)
 
 
-def _spread(system: System, fit: Fit) -> Spread:
+def _assessed(system: System, fit: Fit, floor: float, words: str, gauge: Gauge) -> Candidate:
     solver = fit.solver
     if solver is None:
-        return Spread()
-    rest = np.zeros(system.rows)
-    return spread_of(
-        fit.model,
-        system.blocks,
-        fit.residual,
-        lambda load: (x := solver(rest, 0.0, load), solver.linear.jvp(x)),
+        return Candidate(fit.model, floor, words)
+    # Only a fit that might be taken for converged is worth the test.
+    doubt = undetermined(solver, gauge) if floor < _LOST else Doubt()
+    if doubt.names:
+        return Candidate(fit.model, max(floor, doubt.size, 1.0), doubt.words, remedy=_MORE_FACTS)
+
+    def respond(load: Array) -> Array:
+        return solver.linear.jvp(solver(np.zeros(system.rows), 0.0, load))
+
+    return Candidate(
+        fit.model, floor, words, deviations(fit.model, system.blocks, fit.residual, respond)
     )
 
 
@@ -101,4 +109,5 @@ def _finer(mesh: Mesh, errors: Sequence[Array], layout: Layout, least: float) ->
         fits = cells(trial) <= most and affordable(trial, layout)
         low, high = (low, middle) if fits else (middle, high)
     finer = aiming(low) if affordable(aiming(low), layout) else aiming(high)
-    return finer if high < top - _LEAST_DECADES and affordable(finer, layout) else None
+    cramped = not affordable(aiming(low), layout) and high > top - _LEAST_DECADES
+    return None if cramped or not affordable(finer, layout) else finer

@@ -50,7 +50,8 @@ def solve_by_windows(
         guide = _joined(whole, windows)
         local = math.hypot(*(window.local for window in windows))
         worst = max(windows, key=lambda window: window.local)
-        floor = max(local, *(window.slack for window in windows))
+        leaks = sum(math.sqrt(window.leakage) for window in windows) ** 2
+        floor = max(local, leaks, *(window.slack for window in windows))
         reached = max(float(own.max()) for window in windows for own in window.errors)
         ladder.climb(
             Candidate(guide, floor, trouble(mesh.domain, worst.pools)), max(local, reached)

@@ -18,6 +18,7 @@ from pdec.training.goals import Block
 _GRADING = 0.45
 _SAMPLES = 8
 _LEAST_CELLS = 2
+_THIN = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +103,9 @@ def _spaced(knots: Knots, walls: Array, widths: Array) -> Array:
     least = max(_LEAST_CELLS, (knots.degree + 1) * knots.periodic)
     breaks = [walls[:1]]
     for start, end, wall in zip(marks[:-1], marks[1:], walls[1:], strict=True):
-        cells = max(math.ceil(end - start - 0.01), least)
+        # So thin a layer may be a slit, and no function may reach across that.
+        thin = wall - breaks[-1][0] < _THIN * (walls[-1] - walls[0])
+        cells = max(math.ceil(end - start - 0.01), knots.degree if thin else 0, least)
         breaks += [np.interp(np.linspace(start, end, cells + 1)[1:-1], total, edges), wall[None]]
     return np.concatenate(breaks)
 

@@ -97,8 +97,10 @@ def settle(run: Run, system: System, enough: float, most: int) -> Fit:
             return Fit(linear.model, residual, math.inf, None, steps)
         step = solver(-residual, enough)
         length, loss = solver.length(step), _squared(residual)
-        hoped = loss - _squared(residual + linear.jvp(step))
+        foreseen = residual + (change := linear.jvp(step))
+        hoped = loss - _squared(foreseen)
         fraction, trial = _searched(residual_at, weights, step, loss, hoped)
+        straight = trial is not None and _squared(trial - foreseen) <= 1e-16 * _squared(change)
         if trial is not None:
             weights, residual = weights + fraction * step, trial
         if damping <= _LEAST_DAMPING:
@@ -107,7 +109,7 @@ def settle(run: Run, system: System, enough: float, most: int) -> Fit:
                 weights, residual, slack = _reused(
                     solver, residual_at, weights, residual, length, enough
                 )
-            if slack <= enough or (fraction < 1 and hoped < 1e-3 * loss):
+            if slack <= enough or straight or (fraction < 1 and hoped < 1e-3 * loss):
                 break
         if hoped < 1e-2 * loss and length > 0.5 * before and damping < 1e-6:
             slack = length if slack == math.inf else slack

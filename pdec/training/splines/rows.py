@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from pdec.geometry import Sample
+from pdec.geometry import Place, Sample
 from pdec.geometry.formula import Array
+from pdec.geometry.lattice import lattice
+from pdec.geometry.predicates import holds
 from pdec.training.goals import Block, Goal
 from pdec.training.scales import Scales
 from pdec.training.splines.mesh import Mesh
 
 _BLOCK_POINTS = 8192
+_RIM = 0.02
 # A spline's error is a wave of about this many radians a cell.
 _WAVES_PER_CELL = 4.0
 
@@ -32,7 +36,7 @@ class Rows:
     def on_lattice(self) -> list[Block]:
         mesh, blocks = self.mesh, []
         for goal in self.goals:
-            for block, rows in self._blocks(goal, goal.on_lattice(mesh.domain, mesh.lines)):
+            for block, rows in self._blocks(goal, self._points(goal)):
                 if goal in self.trust:
                     weights = torch.from_numpy(self.trust[goal][rows])
                 else:
@@ -57,6 +61,34 @@ class Rows:
                 magnitude = self._magnitude(block, widths / _WAVES_PER_CELL)
                 blocks.append(replace(block, weights=share / magnitude))
         return blocks
+
+    def _points(self, goal: Goal) -> Sample:
+        domain = self.mesh.domain
+        nodes = goal.on_lattice(domain, self.mesh.lines)
+        if goal.kind != "equation" or goal.place.fixed or not len(rim := self._rim):
+            return nodes
+        rim = rim if goal.place.where is None else rim[holds(goal.place.where, domain, rim)]
+        weights = np.append(nodes.weights, np.zeros(len(rim)))
+        return Sample(np.concatenate([nodes.points, rim]), weights)
+
+    @cached_property
+    def _rim(self) -> Array:
+        """Points beside the edges that cut through cells, whose slivers may hold no node."""
+        domain, found = self.mesh.domain, [np.empty((0, len(self.mesh.knots)))]
+        places = {goal.place for goal in self.goals if goal.kind == "interface"}
+        for place in [Place(boundary=True)] * (domain.region is not None) + sorted(
+            places, key=repr
+        ):
+            edge = lattice(domain, place, self.mesh.lines)
+            if edge.normals is not None:
+                edge = edge.select(np.abs(edge.normals).max(1, initial=0.0) < 1)
+                assert edge.normals is not None
+                step = np.zeros_like(edge.points)
+                step[:, : len(domain.space)] = edge.normals
+                step *= _RIM * self._widths(edge.points)[: len(domain.space)].min(0)[:, None]
+                found += [edge.points - step] + [edge.points + step] * (not place.boundary)
+        points = np.concatenate(found)
+        return np.asarray(points[domain.contains(points)])
 
     def _blocks(self, goal: Goal, sample: Sample) -> Iterator[tuple[Block, slice]]:
         for start in range(0, len(sample.points), _BLOCK_POINTS):

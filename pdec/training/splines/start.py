@@ -22,6 +22,7 @@ from pdec.training.starting import constants_of, guessed, kinds_of_piece
 
 # By the number of axes: the degree, the cells along an axis, and the lines in a cell.
 _FIRST = {1: (7, 8, 4), 2: (7, 5, 2), 3: (5, 3, 2), 4: (4, 2, 2)}
+_MOST_FOR_DATA = {1: 200, 2: 12, 3: 4, 4: 2}
 MOST_AXES = max(_FIRST)
 _MOST_ENTRIES = 40_000_000
 _MOST_BAND = 90_000_000
@@ -38,8 +39,13 @@ def first_mesh(scales: Scales, survey: Sequence[Block]) -> Mesh:
     ]
     cut = any(_is_slanted(block) for block in survey)
     mesh = Mesh(domain, tuple(knots), find_walls(domain, survey), lines + (cut and len(knots) == 2))
+    # Enough cells to follow the data, which must lead the first steps to the right minimum.
+    observed = max((len(b.sample.points) for b in survey if b.goal.kind == "data"), default=0)
+    followed = min((observed / 2) ** (1 / len(knots)), _MOST_FOR_DATA[len(knots)])
     rates = [min(scales.rates.get(axis.name, 0.0), 4 * cells) for axis in domain.axes]
-    widths = [a.extent / max(cells, rate) for a, rate in zip(domain.axes, rates, strict=True)]
+    widths = [
+        a.extent / max(cells, rate, followed) for a, rate in zip(domain.axes, rates, strict=True)
+    ]
     return mesh.with_widths([np.array([width]) for width in widths])
 
 

@@ -16,7 +16,7 @@ from pdec.training.run import Run
 from pdec.training.scales import Scales
 from pdec.training.splines.evolution import Evolution
 from pdec.training.splines.fitting import fitted, grid_points, on_grid, spline_of, transferred
-from pdec.training.splines.fronts import lattice_system
+from pdec.training.splines.fronts import lattice_system, leakage
 from pdec.training.splines.inspection import inspect
 from pdec.training.splines.mesh import Mesh
 from pdec.training.splines.newton import settle
@@ -47,6 +47,7 @@ class Window:
     errors: list[Array]
     local: float
     slack: float
+    leakage: float
     loss: float
     rows: int
     pools: list[Pool]
@@ -106,9 +107,11 @@ class March:
         else:
             errors = [math.sqrt(share) * own for own in errors_of(found.squares, mesh, 0.5)]
         local, loss = math.sqrt(share) * found.local, fit.loss / system.rows
-        return Window(
-            mesh, fit.model, breaks[-1], errors, local, fit.slack, loss, system.rows, found.pools
+        window = Window(
+            mesh, fit.model, breaks[-1], errors, local, fit.slack, 0, loss, system.rows, found.pools
         )
+        kept = self._is_fine(window)
+        return replace(window, leakage=leakage(system, fit.model, rows)) if kept else window
 
     def _is_fine(self, window: Window) -> bool:
         """Cells that cannot shrink any more are let pass: the passes' distance will show them."""
