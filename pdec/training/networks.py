@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
+import torch
+
+from pdec.geometry.formula import Array
 from pdec.models.model import Model
 from pdec.training.advice import trouble
 from pdec.training.dense import DenseLinearisation
@@ -13,6 +17,7 @@ from pdec.training.estimate import Gauge, Trail
 from pdec.training.levenberg import Descent, descend
 from pdec.training.points import Collocation, Pool
 from pdec.training.run import Candidate, Run, Spent
+from pdec.training.uncertainty import deviations
 
 _ROUND = 5
 _ROWS_PER_WEIGHT = 4.0
@@ -21,6 +26,7 @@ _FIRST_DAMPING = 1e-2
 _PATIENCE = 8
 _HEADWAY = 1.5
 _LAST_PATIENCE = 100
+_MOST_FOR_DEVIATIONS = 5000
 
 
 class Judge:
@@ -80,6 +86,25 @@ def train_network(run: Run, collocation: Collocation, model: Model) -> None:
             if rows:
                 run.tell("network", state.loss, len(state.weights), rows)
         model = model.with_weights(state.weights)
+
+
+def with_deviations(run: Run, collocation: Collocation, best: Candidate) -> Candidate:
+    """With the unknowns' standard deviations, from one more Gram matrix."""
+    model = best.model
+    if not model.constants or len(model.weights) > _MOST_FOR_DEVIATIONS:
+        return best
+    system = collocation.system(model, collocation.even(_interior(collocation, model)))
+    linear = DenseLinearisation(system, model.weights)
+    least = float(linear.gram.diagonal().mean())
+    solve = next(filter(None, (linear.factor(least * 10.0**k) for k in range(-14, 0))), None)
+    if solve is None:
+        return best
+
+    def respond(load: Array) -> Array:
+        return linear.jvp(solve(torch.from_numpy(load).to(model.device))).cpu().numpy()
+
+    found = deviations(model, system.blocks, linear.residual.cpu().numpy(), respond)
+    return replace(best, deviations=found)
 
 
 def _interior(collocation: Collocation, model: Model) -> int:

@@ -10,7 +10,7 @@ from pdec.training.balance import derive_scales, survey
 from pdec.training.design import first_model
 from pdec.training.first_order import train_first_order
 from pdec.training.goals import Block, goals_of
-from pdec.training.networks import train_network
+from pdec.training.networks import train_network, with_deviations
 from pdec.training.points import Collocation
 from pdec.training.preset import PaperCollocation, unscaled
 from pdec.training.run import Run
@@ -55,4 +55,9 @@ def _network(run: Run, scales: Scales, blocks: Sequence[Block]) -> None:
     paper = run.settings.preset == "paper"
     collocation = (PaperCollocation if paper else Collocation)(run, scales, blocks)
     fit = train_network if run.settings.optimizer == "lm" else train_first_order
-    fit(run, collocation, (unscaled(model) if paper else model).to(run.device))
+    others = set(run.offers)
+    try:
+        fit(run, collocation, (unscaled(model) if paper else model).to(run.device))
+    finally:
+        for judge in set(run.offers) - others:
+            run.offer(judge, with_deviations(run, collocation, run.offers[judge]))

@@ -56,7 +56,6 @@ def test_stated_noise_is_believed_over_the_misfit(fit):
     assert result.unknowns["k"]["std"] == pytest.approx(2 * DEVIATION, rel=0.05)
 
 
-@pytest.mark.xfail(strict=True, reason="with no misfit the deviation is 18% too large")
 def test_stated_noise_sets_the_deviation_even_if_the_data_are_exact(fit):
     result = fit(decay(), {"t": TIMES, "y": DECAY, "y.std": NOISE})
     assert result.unknowns["k"]["std"] == pytest.approx(DEVIATION, rel=0.02)
@@ -82,6 +81,6 @@ def test_two_deviations_cover_the_truth_about_95_times_in_100(fit):
 
 
 def test_unknowns_that_only_their_product_shows_do_not_converge(fit):
-    with pytest.warns(UserWarning, match="do not determine"):
+    with pytest.warns(UserWarning, match="does not determine `a` and `b`"):
         result = fit(decay("a, b", "a*b"), {"t": TIMES, "y": DECAY})
     assert result.status != "converged"

@@ -49,7 +49,7 @@ class Ladder:
         if self._last is not None:
             self._resolved = now.resolved(self._last)
         self._last, self.distance, self._local = now, distance, local
-        self._idle = 0 if self.estimate < 0.7 * self._least else self._idle + 1
+        self._idle = 0 if self.estimate < 0.7 * self._least or fall < 0.01 else self._idle + 1
         self._least = min(self._least, self.estimate)
         if self.estimate <= self._kept or local < 0.5 * self._kept_local:
             self._kept, self._kept_local = self.estimate, local

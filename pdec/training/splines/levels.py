@@ -24,6 +24,7 @@ from pdec.training.splines.mesh import Mesh
 from pdec.training.splines.newton import Fit, settle
 from pdec.training.splines.refining import errors_of, widths_for
 from pdec.training.splines.rows import Rows
+from pdec.training.splines.smoothing import Smoothing, priors
 from pdec.training.splines.start import affordable, first_mesh, first_model
 from pdec.training.splines.trust import Trust
 from pdec.training.system import System
@@ -46,15 +47,20 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
     assert mesh is not None
     model, trust = first_model(mesh, scales, survey), Trust.first(scales, survey)
     run.offer(ladder, Candidate(model))
-    doubts = 0
+    goals += priors(model.layout, goals)
+    doubts, smoothing = 0, Smoothing()
     while mesh is not None:
-        rows = Rows(mesh, scales, goals, trust.weights)
+        rows = Rows(mesh, scales, goals, trust.weights, trust.level * smoothing.strength)
         system = lattice_system(run, rows, model)
         fit = settle(run, system, min(max(1e-3 * ladder.estimate, 1e-14), 1e-4), _MOST_STEPS)
         found = inspect(run, rows, fit.model, _FRESH_POINTS)
         floor = max(found.local, fit.slack, smooth_residual(rows, system.blocks, fit.residual))
         floor = max(floor, leakage(system, fit.model, rows))
         candidate = _assessed(system, fit, floor, trouble(mesh.domain, found.pools), ladder.gauge)
+        smoothing = smoothing.after(system.blocks, fit)
+        if smoothing.spare < 1:
+            loose = Doubt(tuple(dict.fromkeys(g.label for g in goals if g.kind == "prior")))
+            candidate = Candidate(fit.model, 1.0, loose.words, remedy=_MORE_FACTS)
         errors = errors_of(found.squares, mesh, 0.0 if len(mesh.knots) == 1 else 0.25)
         local = max(found.local, *(float(own.max()) for own in errors))
         ladder.climb(candidate, local)

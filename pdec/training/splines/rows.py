@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,19 +27,24 @@ _WAVES_PER_CELL = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`trust` multiplies each column of data, whose rows have no cell."""
+    """`trust` multiplies each column of data, whose rows have no cell; `smoothing` the priors."""
 
     mesh: Mesh
     scales: Scales
     goals: Sequence[Goal]
     trust: Mapping[Goal, Array] = field(default_factory=dict)
+    smoothing: float = 0.0
 
     def on_lattice(self) -> list[Block]:
         mesh, blocks = self.mesh, []
+        volume = math.prod(axis.extent for axis in mesh.domain.axes)
         for goal in self.goals:
             for block, rows in self._blocks(goal, self._points(goal)):
                 if goal in self.trust:
                     weights = torch.from_numpy(self.trust[goal][rows])
+                elif goal.kind == "prior":
+                    shares = torch.from_numpy(np.sqrt(block.sample.weights / volume))
+                    weights = self.smoothing * shares / self.scales.typical(block.placed)
                 else:
                     widest = np.array([knots.widths.max() for knots in mesh.knots])
                     weights = self._shares(block) / self._magnitude(block, widest)
@@ -54,7 +60,9 @@ class Rows:
         domain, blocks = self.mesh.domain, []
         for goal in self.goals:
             sample = goal.sample(domain, goal.share(domain, count))
-            for block, _ in self._blocks(goal, sample) if goal.points is None else ():
+            for block, _ in (
+                self._blocks(goal, sample) if goal.kind not in ("data", "prior") else ()
+            ):
                 widths = self._widths(block.sample.points)
                 reach = 1.0 if goal.kind == "equation" else self._ratios(widths).min(0)
                 share = torch.as_tensor(np.sqrt(reach / len(sample.points)))

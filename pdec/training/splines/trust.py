@@ -45,11 +45,14 @@ class Trust:
         pairs = list(zip(blocks, parts, strict=True))
         misfits = {g: _rms([own for b, own in pairs if b.goal is g]) for g in self.noises}
         pooled = _rms([own for block, own in pairs if block.goal in self.noises])
+        told = [own.noise * self.weights[own] for own in self.noises if own.noise is not None]
         if not 0 < pooled < math.inf:
             return self
         # With more weights than data, a small misfit may only mean that noise is being followed.
         free = weights > sum(len(noise) for noise in self.noises.values())
-        wanted = max(_MARGIN * error / (pooled / self.level), self.level / _MOST_RELEASE)
+        wanted = max(
+            _MARGIN * error / (max(pooled, _rms(told)) / self.level), self.level / _MOST_RELEASE
+        )
         level = min(wanted, self.level / (_RELEASE if free else 1.0))
         stated = all(goal.noise is not None for goal in self.noises)
         noises = {
