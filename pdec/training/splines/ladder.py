@@ -15,7 +15,7 @@ from pdec.training.scales import Scales
 
 _SAFETY = 1.5
 # Bounds on the share of the error that one refinement is taken to have left.
-_LEAST_LEFT, _MOST_LEFT = 0.1, 0.85
+_LEAST_LEFT, _MOST_LEFT = 0.2, 0.85
 _UNRELATED = 0.2
 
 

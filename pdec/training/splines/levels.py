@@ -33,7 +33,7 @@ from pdec.training.uncertainty import deviations
 _FRESH_POINTS = 8192
 _MOST_STEPS = 40
 # By the number of axes: how many times more cells a level has.
-_GROWTH = {1: 1.6, 2: 2.1, 3: 2.4, 4: 2.6}
+_GROWTH = {1: 1.4, 2: 2.1, 3: 2.4, 4: 2.6}
 _DECADES, _LEAST_DECADES = 1.7, 0.15
 _LEAST_REFINEMENT, _EVERYWHERE = 0.9, 1.3
 _LOST = 0.1

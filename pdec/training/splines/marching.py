@@ -19,8 +19,8 @@ from pdec.training.splines.windows import Breakdown, March, Window
 
 _FIRST_AIM = (1e-3, 1e-2)
 _LEAST_AIM = 1e-15
-# How much smaller the next aim is. With three axes or more, a pass soon costs far more.
-_LEAST_STRIDE, _MOST_STRIDE = 10.0, (50.0, 15.0)
+# How much smaller the next aim is. Near the tolerance, short strides give a sharper estimate.
+_STRIDE, _LONG_STRIDE, _FAR = 8.0, 40.0, 300.0
 
 
 def solve_by_windows(
@@ -29,7 +29,7 @@ def solve_by_windows(
     """Yields after each window, and ends when no finer pass would fit or help."""
     ladder, mesh = Ladder(run), first_mesh(scales, survey)
     model, guide, aim = first_model(mesh, scales, survey), None, _FIRST_AIM[len(mesh.knots) > 2]
-    whole, guided = model, False
+    whole = model
     run.offer(ladder, Candidate(model))
     while aim >= _LEAST_AIM and not ladder.stalled:
         windows: list[Window] = []
@@ -58,9 +58,8 @@ def solve_by_windows(
         )
         yield
         scales = scales.resized(ladder.sizes(scales, grow=False))
-        wanted = 3 * ladder.estimate / max(run.settings.tol, 1e-16) if guided else 0.0
-        stride = min(max(wanted, _LEAST_STRIDE), _MOST_STRIDE[len(mesh.knots) > 2])
-        aim, guided = min(aim, reached / 2) / stride, True
+        far = _FAR * run.settings.tol < ladder.estimate < math.inf and len(mesh.knots) < 3
+        aim = min(aim, reached / 2) / (_LONG_STRIDE if far else _STRIDE)
         first = windows[0]
         mesh, model = (
             first.mesh.with_widths(widths_for(first.mesh, first.errors, aim, 0.7, 5)),

@@ -29,6 +29,7 @@ _CELLS = {1: 40, 2: 14, 3: 6, 4: 3}
 _MOST_TRIES = 40
 _MOST_STEPS = 8
 _LENIENCE = 4.0
+_LATER = 0.5
 _SHORTEST = 1e-11
 _FRESH_POINTS = 8192
 
@@ -105,7 +106,10 @@ class March:
         if len(mesh.knots) == 1:
             errors = errors_of(found.squares, mesh, 0.0)
         else:
-            errors = [math.sqrt(share) * own for own in errors_of(found.squares, mesh, 0.5)]
+            # Errors last, however short their window. Only the first window's count for less,
+            # since conditions that clash at the start would have it refined without end.
+            weight = math.sqrt(share) if last is None else _LATER
+            errors = [weight * own for own in errors_of(found.squares, mesh, 0.5)]
         local, loss = math.sqrt(share) * found.local, fit.loss / system.rows
         window = Window(
             mesh, fit.model, breaks[-1], errors, local, fit.slack, 0, loss, system.rows, found.pools
