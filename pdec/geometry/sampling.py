@@ -16,6 +16,8 @@ from pdec.geometry.shaped import shaped_patches
 
 # However small a patch is, it gets this part of an equal share of the points.
 _LEAST_SHARE = 0.25
+# A sliver found by rejection gets only as many of those as these candidates yield.
+_MOST_SPARE_CANDIDATES = 2**16
 _MOST_CANDIDATE_COORDINATES = 2**23
 
 
@@ -32,7 +34,7 @@ def sample(
     if not parts or count <= 0:
         normals = np.empty((0, len(domain.space))) if place.boundary else None
         return Sample(np.empty((0, len(domain.axes))), np.empty(0), normals)
-    shares = _shares(parts)
+    shares = _shares(parts, count)
     return joined([_draw(part, count * shares[index], rng) for index, part in enumerate(parts)])
 
 
@@ -59,9 +61,11 @@ def patches(domain: Domain, place: Place) -> tuple[Patch, ...]:
     return tuple(patch for patch in found if patch.dimension == highest)
 
 
-def _shares(parts: Sequence[Patch]) -> list[float]:
+def _shares(parts: Sequence[Patch], count: int) -> list[float]:
     measures = np.array([part.measure for part in parts])
-    shares = np.maximum(measures / measures.sum(), _LEAST_SHARE / len(parts))
+    yields = np.array([part.coverage for part in parts]) * _MOST_SPARE_CANDIDATES
+    least = np.minimum(_LEAST_SHARE / len(parts), yields / count)
+    shares = np.maximum(measures / measures.sum(), least)
     return list(shares / shares.sum())
 
 
