@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from torch import Tensor
 
 from pdec.models.model import Model
 from pdec.settings import PAPER_STEPS
-from pdec.training.gradient import objective_of
+from pdec.training.gradient import loss_and_gradient
 from pdec.training.networks import Judge
 from pdec.training.optimisers import Adam, Lbfgs, Objective
 from pdec.training.points import Collocation
@@ -90,7 +91,7 @@ class _Rounds:
         samples = self.collocation.adapted(self._pools, self._interior)
         system = self.collocation.system(self.model, samples)
         self._rows = system.rows
-        return objective_of(system)
+        return partial(loss_and_gradient, system)
 
     def take(
         self, stage: str, optimiser: Adam | Lbfgs, done: Callable[[], bool] = lambda: False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import partial, reduce
 
 import torch
@@ -12,40 +11,8 @@ from pdec.models.model import Model
 from pdec.models.tape import Tape
 from pdec.runtime.forms import Site
 from pdec.training.goals import Block
-from pdec.training.optimisers import Objective
 from pdec.training.partials import partials
 from pdec.training.system import System, unknown_tensors
-
-
-def objective_of(system: System) -> Objective:
-    """On a GPU, launching the many small kernels takes longer than running them.
-
-    So they are recorded once, unless they need the host, as unknown constants do.
-    """
-    objective = partial(loss_and_gradient, system)
-    if system.model.device.type == "cuda" and not system.model.constants:
-        # torch refuses to record a formula that copies a number from the host.
-        with suppress(RuntimeError):
-            return _recorded(objective, system.model.weights.clone())
-    return objective
-
-
-def _recorded(objective: Objective, slot: Tensor) -> Objective:
-    """As a CUDA graph that reads its weights from `slot`."""
-    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream(slot.device)
-    stream.wait_stream(torch.cuda.current_stream(slot.device))
-    with torch.cuda.stream(stream):
-        objective(slot)  # The first call locates the points, which cannot be recorded.
-        with torch.cuda.graph(graph, stream=stream):
-            loss, gradient = objective(slot)
-
-    # The graph reads the points that `objective` owns, so it must be kept alive.
-    def replay(weights: Tensor, _owner: Objective = objective) -> tuple[Tensor, Tensor]:
-        slot.copy_(weights)
-        graph.replay()
-        return loss.clone(), gradient.clone()
-
-    return replay
 
 
 def loss_and_gradient(system: System, weights: Tensor) -> tuple[Tensor, Tensor]:

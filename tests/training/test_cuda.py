@@ -1,11 +1,8 @@
-from unittest.mock import patch
-
 import numpy as np
 import pytest
 import torch
 
 from pdec.settings import EMBEDDINGS, KERNELS, Settings, with_preset
-from pdec.training import gradient
 from pdec.training.trainer import train
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -71,10 +68,3 @@ def test_a_field_and_an_unknown_are_found(compiled, optimizer, steps):
     outcome, x = train(compiled(INVERSE), settings), np.linspace(0, 1, 11)[:, None]
     assert outcome.unknowns["k"]["value"] == pytest.approx(2, rel=1e-2)
     assert outcome.model.values(torch.from_numpy(x)).numpy() == pytest.approx(x**2, abs=1e-2)
-
-
-def test_the_gradient_is_recorded_and_not_launched_anew_at_each_step(compiled):
-    settings = Settings(**SMALL, optimizer="adam", steps=50, device="cuda")
-    with patch.object(gradient, "loss_and_gradient", wraps=gradient.loss_and_gradient) as spy:
-        assert train(compiled(DIFFUSION), settings).steps == 50
-    assert 0 < spy.call_count < 10

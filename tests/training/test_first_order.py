@@ -135,7 +135,7 @@ def test_ctrl_c_within_a_step_keeps_the_steps_before_it(compiled, monkeypatch, o
             raise KeyboardInterrupt
         return loss_and_gradient(*arguments)
 
-    monkeypatch.setattr("pdec.training.gradient.loss_and_gradient", interrupted)
+    monkeypatch.setattr("pdec.training.first_order.loss_and_gradient", interrupted)
     outcome = trained(module, optimizer=optimizer)
     assert outcome.status == "interrupted"
     assert not torch.equal(outcome.model.weights, untrained.model.weights)
