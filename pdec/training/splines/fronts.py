@@ -25,7 +25,9 @@ from pdec.training.splines.rows import Rows
 from pdec.training.system import System, unknown_tensors
 
 _LEAST_TERMS = 0.1
-_LIGHT = 0.2
+_LIGHT = 0.3
+# At a power of one, a diffusing layer could be bent at almost no cost.
+_POWER = 0.7
 
 
 def lattice_system(run: Run, rows: Rows, model: Model) -> System:
@@ -83,7 +85,7 @@ def _steepness(system: System, model: Model, rows: Rows, blocks: Sequence[Block]
     largest = np.full(cells.max() + 1, _LEAST_TERMS)
     np.maximum.at(largest, cells, terms)
     usual = np.exp(np.average(np.log(largest[cells]), weights=volumes))
-    return _Steepness(np.minimum(usual / largest[cells], 1.0), residual / largest[cells])
+    return _Steepness(np.minimum(usual / largest[cells], 1.0) ** _POWER, residual / largest[cells])
 
 
 def _sizes(system: System, model: Model, rows: Rows, block: Block) -> Array:

@@ -11,7 +11,6 @@ import numpy as np
 from pdec.geometry.formula import Array
 from pdec.layout import Layout
 from pdec.training.advice import trouble
-from pdec.training.estimate import Gauge
 from pdec.training.goals import Block
 from pdec.training.run import Candidate, Run
 from pdec.training.scales import Scales
@@ -36,7 +35,7 @@ _MOST_STEPS = 40
 _GROWTH = {1: 1.4, 2: 2.1, 3: 2.4, 4: 2.6}
 _DECADES, _LEAST_DECADES = 1.7, 0.15
 _LEAST_REFINEMENT, _EVERYWHERE = 0.9, 1.3
-_LOST = 0.1
+_LOST, _SURE = 0.1, 0.01
 _MORE_FACTS = "Add conditions or data that tell those values apart, or fix one of them."
 
 
@@ -48,7 +47,7 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
     model, trust = first_model(mesh, scales, survey), Trust.first(scales, survey)
     run.offer(ladder, Candidate(model))
     goals += priors(model.layout, goals)
-    doubts, smoothing = 0, Smoothing()
+    doubts, unsure, smoothing = 0, True, Smoothing()
     while mesh is not None:
         rows = Rows(mesh, scales, goals, trust.weights, trust.level * smoothing.strength)
         system = lattice_system(run, rows, model)
@@ -56,7 +55,11 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
         found = inspect(run, rows, fit.model, _FRESH_POINTS)
         floor = max(found.local, fit.slack, smooth_residual(rows, system.blocks, fit.residual))
         floor = max(floor, leakage(system, fit.model, rows))
-        candidate = _assessed(system, fit, floor, trouble(mesh.domain, found.pools), ladder.gauge)
+        # The test is dear, and only data can leave open on a fine mesh what a coarse one fixed.
+        tested = fit.solver is not None and floor < _LOST and (unsure or bool(trust.noises))
+        doubt = undetermined(fit.solver, ladder.gauge) if tested and fit.solver else Doubt()
+        unsure = bool(doubt.names) if tested and floor < _SURE else unsure
+        candidate = _assessed(system, fit, floor, trouble(mesh.domain, found.pools), doubt)
         smoothing = smoothing.after(system.blocks, fit)
         if smoothing.spare < 1:
             loose = Doubt(tuple(dict.fromkeys(g.label for g in goals if g.kind == "prior")))
@@ -79,12 +82,10 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
             model = transferred(model, mesh, scales)
 
 
-def _assessed(system: System, fit: Fit, floor: float, words: str, gauge: Gauge) -> Candidate:
+def _assessed(system: System, fit: Fit, floor: float, words: str, doubt: Doubt) -> Candidate:
     solver = fit.solver
     if solver is None:
         return Candidate(fit.model, floor, words)
-    # Only a fit that might be taken for converged is worth the test.
-    doubt = undetermined(solver, gauge) if floor < _LOST else Doubt()
     if doubt.names:
         return Candidate(fit.model, max(floor, doubt.size, 1.0), doubt.words, remedy=_MORE_FACTS)
 

@@ -108,7 +108,10 @@ def _rows(system: System, model: Model, found: Partials, weights: Tensor) -> lis
             if values.any():
                 columns = np.full((shape[0], 1), model.starts[-1] + k, np.int32)
                 entries[output].append((None, columns, values[:, None] * constant.slope))
-    return [_matrix(own, shape) for own in entries]
+    parts = [_matrix(own, shape) for own in entries]
+    for part in parts if found.placed.sites[1:] else ():
+        part.sum_duplicates()
+    return parts
 
 
 # Rows (`None` for all), and the columns and values `[rows, entries]` in them.
