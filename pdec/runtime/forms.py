@@ -9,9 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pdec.geometry import Domain, Sample
+from pdec.geometry import Domain, Place, Sample
 from pdec.geometry.formula import Array, evaluate
-from pdec.layout import Form, Need, Probe
+from pdec.geometry.quadrature import even_breaks, on_intervals, quadrature
+from pdec.layout import Form, Integral, Need, Probe
 from pdec.runtime.module import ResidualModule
 
 
@@ -24,6 +25,23 @@ class Site:
 
 
 @dataclass(frozen=True, eq=False)
+class Nodes:
+    """An integral for each of `count` groups of points: the sum of the nodes that it `owns`."""
+
+    name: str
+    integrand: Placed
+    weights: Tensor
+    owners: Tensor
+    groups: Tensor
+    count: int
+
+    def summed(self, weighted: Tensor) -> Tensor:
+        """From values `[…, nodes]` that are already weighted, to each point's sum `[…, n]`."""
+        sums = weighted.new_zeros(*weighted.shape[:-1], self.count)
+        return sums.index_add(-1, self.owners, weighted)[..., self.groups]
+
+
+@dataclass(frozen=True, eq=False)
 class Placed:
     """A form on `count` points. `inputs` are those that no model changes."""
 
@@ -31,6 +49,12 @@ class Placed:
     count: int
     inputs: dict[str, Tensor]
     sites: tuple[Site, ...]
+    integrals: tuple[Nodes, ...] = ()
+
+    @property
+    def all_sites(self) -> list[Site]:
+        inner = [site for nodes in self.integrals for site in nodes.integrand.all_sites]
+        return [*self.sites, *inner]
 
 
 # A site's derivatives, each `[n]`, in the order of its needs.
@@ -41,19 +65,13 @@ def place_form(
     form: Form,
     domain: Domain,
     sample: Sample,
-    rng: np.random.Generator | None,
+    rng: np.random.Generator | None = None,
     device: torch.device | str = "cpu",
+    lines: Sequence[Array] | None = None,
 ) -> Placed:
-    columns = domain.columns(sample.points)
-    if sample.normals is not None:
-        columns |= {f"normal.{a.name}": sample.normals[:, k] for k, a in enumerate(domain.space)}
-    sites = tuple(
-        Site(probe.needs, _tensor(_moved(probe, domain, columns), device))
-        for probe in form.probes
-        if probe.needs
-    )
-    inputs = {name: _tensor(column, device) for name, column in columns.items()}
-    return Placed(form, len(sample.points), inputs, sites)
+    """Integrals take Gauss rules between each axis' `lines`."""
+    lines = lines or (even_breaks(domain) if form.integrals else ())
+    return _placed(form, domain, _columns(domain, sample), device, lines)
 
 
 def evaluate_form(
@@ -63,6 +81,9 @@ def evaluate_form(
     at = {**placed.inputs, **unknowns}
     for site in placed.sites:
         at.update(zip((need.name for need in site.needs), read(site), strict=True))
+    for nodes in placed.integrals:
+        values = evaluate_form(module, nodes.integrand, read, unknowns)[0]
+        at[nodes.name] = nodes.summed(values * nodes.weights)
     return outputs(module, placed.form, at)
 
 
@@ -71,6 +92,73 @@ def outputs(module: ResidualModule, form: Form, at: Mapping[str, Tensor]) -> Ten
     if form.method:
         return module.evaluate(form.method, at)
     return torch.stack([at[need.name] for probe in form.probes for need in probe.needs])
+
+
+def _placed(
+    form: Form,
+    domain: Domain,
+    columns: Mapping[str, Array],
+    device: torch.device | str,
+    lines: Sequence[Array],
+) -> Placed:
+    sites = tuple(
+        Site(probe.needs, _tensor(_moved(probe, domain, columns), device))
+        for probe in form.probes
+        if probe.needs
+    )
+    integrals = tuple(_nodes(own, domain, columns, device, lines) for own in form.integrals)
+    inputs = {name: _tensor(column, device) for name, column in columns.items()}
+    return Placed(form, len(columns[domain.names[0]]), inputs, sites, integrals)
+
+
+def _nodes(
+    integral: Integral,
+    domain: Domain,
+    columns: Mapping[str, Array],
+    device: torch.device | str,
+    lines: Sequence[Array],
+) -> Nodes:
+    count = len(columns[domain.names[0]])
+    keys = np.stack([np.zeros(count), *(columns[name] for name in integral.depends)], axis=1)
+    _, first, groups = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    outer = {name: column[first] for name, column in columns.items()}
+    if integral.variable is None:
+        rule = quadrature(domain, integral.place or Place(), lines)
+        owners = np.arange(len(first)).repeat(len(rule.points))
+        rule = rule.select(np.tile(np.arange(len(rule.points)), len(first)))
+        kept = {axis.name for axis in domain.axes if axis.kind != "space"}
+        own = {name: x for name, x in _columns(domain, rule).items() if name not in kept}
+        own |= {name: np.full(len(owners), x) for name, x in (integral.place or Place()).fixed}
+        weights = rule.weights
+    else:
+        low, high = evaluate(integral.low, outer), evaluate(integral.high, outer)
+        nodes, weights, owners = on_intervals(
+            low, high, _breaks(integral, domain, lines, low, high)
+        )
+        own = {integral.variable: nodes}
+    inner = {name: column[owners] for name, column in outer.items()} | own
+    integrand = _placed(integral.integrand, domain, inner, device, lines)
+    shares, owned, grouped = (_tensor(a, device) for a in (weights, owners, groups.ravel()))
+    return Nodes(integral.name, integrand, shares, owned, grouped, len(first))
+
+
+def _breaks(
+    integral: Integral, domain: Domain, lines: Sequence[Array], low: Array, high: Array
+) -> Array:
+    """Those of the axis that the dummy variable stands for, or else as many even ones."""
+    for probe in integral.integrand.probes:
+        for name, formula in probe.moves:
+            if formula == integral.variable:
+                return lines[domain.index(name)]
+    ends = np.append(low, high)
+    return np.linspace(ends.min(initial=np.inf), ends.max(initial=-np.inf), max(map(len, lines)))
+
+
+def _columns(domain: Domain, sample: Sample) -> dict[str, Array]:
+    columns = domain.columns(sample.points)
+    if sample.normals is not None:
+        columns |= {f"normal.{a.name}": sample.normals[:, k] for k, a in enumerate(domain.space)}
+    return columns
 
 
 def _moved(probe: Probe, domain: Domain, columns: Mapping[str, Array]) -> Array:

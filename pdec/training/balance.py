@@ -14,6 +14,7 @@ from pdec.models.constants import Constant
 from pdec.runtime import ResidualModule
 from pdec.training.goals import Block, Goal
 from pdec.training.scales import Scales, rms
+from pdec.training.starting import from_guesses
 
 _POINTS = 256
 _ROUNDS = 3
@@ -35,7 +36,7 @@ def derive_scales(module: ResidualModule, blocks: Sequence[Block]) -> Scales:
     unknowns = {unknown.name: Constant.start(unknown).value for unknown in module.layout.unknowns}
     scales = Scales(module, dict.fromkeys(names, 0.0), dict.fromkeys(names, 0.0), unknowns)
     scales = _from_values(scales, blocks)
-    scales = _with_unknowns(scales, blocks)
+    scales = _with_unknowns(from_guesses(scales, blocks), blocks)
     given = {name for name in names if scales.sizes[name]}
     for _ in range(_ROUNDS):
         scales = scales.resized(_balanced(scales, blocks, given))
@@ -47,7 +48,9 @@ def _with_unknowns(scales: Scales, blocks: Sequence[Block]) -> Scales:
     open_ = [u.name for u in scales.module.layout.unknowns if u.start is None and u.low is None]
     trial = _sized(replace(scales, unknowns={**scales.unknowns, **dict.fromkeys(open_, 1.0)}))
     for name in open_ * min(len(open_), 2):
-        reading = [b for b in blocks if trial.slopes(b.placed, 0.7).by_unknown.any()]
+        reading = [
+            b for b in blocks if b.placed.integrals or trial.slopes(b.placed, 0.7).by_unknown.any()
+        ]
         sizes = np.array([_log_sizes(trial, name, 10.0**k, reading) for k in _DECADES])
         with np.errstate(invalid="ignore"):
             effect = np.nan_to_num(np.abs(np.diff(sizes, axis=0)), posinf=0.0).max(1, initial=0.0)
@@ -86,7 +89,9 @@ def _from_values(scales: Scales, blocks: Sequence[Block]) -> Scales:
 def _given_values(scales: Scales, blocks: Sequence[Block]) -> Iterator[tuple[str, Tensor]]:
     """What the conditions that hold one plain value of one field say that it is."""
     for block in blocks:
-        if block.goal.kind != "equation" and len(block.placed.sites) == 1:
+        if block.goal.kind != "equation" and len(block.placed.all_sites) == 1 == len(
+            block.placed.sites
+        ):
             found = scales.slopes(block.placed, 0.0)
             for values, slopes in zip(found.values - block.targets, found.by_site[0], strict=True):
                 read = slopes.abs().amax(1).nonzero().flatten().tolist()

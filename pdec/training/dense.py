@@ -109,6 +109,10 @@ def _pulled(
         part.zero_()
     for k, constant in enumerate(model.constants):
         rows[model.starts[-1] + k] = found.by_unknown[:, k] * weights * constant.slope
+    for nodes, slopes, inner in found.integrals():
+        rows += nodes.summed(_pulled(system, model, inner, tapes, nodes.weights[None])) * (
+            slopes * weights
+        )
     return rows
 
 

@@ -11,7 +11,7 @@ from pdec.models.model import Model
 from pdec.models.tape import Tape
 from pdec.runtime.forms import Site
 from pdec.training.goals import Block
-from pdec.training.partials import partials
+from pdec.training.partials import Partials, partials
 from pdec.training.system import System, unknown_tensors
 
 
@@ -33,16 +33,22 @@ def _of_block(system: System, model: Model, unknowns: dict[str, Tensor], block: 
 
     found = partials(system.module, block.placed, read, unknowns)
     residual = block.residual(found.values)
-    pull = (residual * block.weights)[:, None]
     total = residual.new_zeros(model.starts[-1] + len(model.constants) + 1)
     *parts, rest = total.tensor_split(model.starts[1:])
-    for site, slopes in zip(block.placed.sites, found.by_site, strict=True):
-        slopes = (slopes * pull).sum(0, keepdim=True)
-        for share, tape in zip(system.shares(site), tapes[site], strict=True):
-            more = torch.empty_like(parts[share.piece])
-            tape.pull(model.seeds(share, slopes), more[:, None, None])
-            parts[share.piece].add_(more)
-    for k, constant in enumerate(model.constants):
-        rest[k] = (found.by_unknown[:, k] * pull[:, 0]).sum() * constant.slope
+
+    def add(found: Partials, pull: Tensor) -> None:
+        for site, slopes in zip(found.placed.sites, found.by_site, strict=True):
+            slopes = (slopes * pull[:, None]).sum(0, keepdim=True)
+            for share, tape in zip(system.shares(site), tapes[site], strict=True):
+                more = torch.empty_like(parts[share.piece])
+                tape.pull(model.seeds(share, slopes), more[:, None, None])
+                parts[share.piece].add_(more)
+        for k, constant in enumerate(model.constants):
+            rest[k] += (found.by_unknown[:, k] * pull).sum() * constant.slope
+        for nodes, slopes, inner in found.integrals():
+            sums = pull.new_zeros(nodes.count).index_add_(0, nodes.groups, (slopes * pull).sum(0))
+            add(inner, (sums[nodes.owners] * nodes.weights)[None])
+
+    add(found, residual * block.weights)
     rest[-1] = residual.square().sum()
     return total

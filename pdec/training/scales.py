@@ -22,7 +22,8 @@ Lengths = Callable[[Site, Need], Sequence[float | Tensor]]
 class Scales:
     """A field lies within about `size` of its `offset`.
 
-    `rates` are the frequencies expected along the axes, in radians over half of each.
+    `rates` are the frequencies expected along the axes, in radians over half of each. `amplitude`
+    multiplies the spec's guesses, so that they meet its constraints.
     """
 
     module: ResidualModule
@@ -30,6 +31,7 @@ class Scales:
     sizes: Mapping[str, float]
     unknowns: Mapping[str, float]
     rates: Mapping[str, float] = field(default_factory=dict)
+    amplitude: float = 1.0
 
     def resized(self, sizes: Mapping[str, float]) -> Scales:
         return replace(self, sizes={**self.sizes, **sizes})
@@ -60,6 +62,10 @@ class Scales:
             for k, need in enumerate(site.needs):
                 part = slopes[:, k].abs() * _per_length(need, (lengths or self.spans)(site, need))
                 totals[need.field] = totals.get(need.field, 0.0) + part
+        for nodes, slopes, inner in found.integrals():
+            for name, own in self.sensitivities(inner).items():
+                part = slopes.abs() * nodes.summed(own * nodes.weights.abs())
+                totals[name] = totals.get(name, 0.0) + part
         return totals
 
     def magnitude(self, found: Partials, lengths: Lengths | None = None) -> Tensor:

@@ -90,12 +90,12 @@ def _steepness(system: System, model: Model, rows: Rows, blocks: Sequence[Block]
 
 def _sizes(system: System, model: Model, rows: Rows, block: Block) -> Array:
     """`[2, n]`: the model's terms and its residual, over the terms' typical size."""
-    read = {site: system.read(model, site) for site in block.placed.sites}
+    read = {site: system.read(model, site) for site in block.placed.all_sites}
     found = partials(system.module, block.placed, read.__getitem__, unknown_tensors(model))
     terms = torch.zeros_like(found.values)
-    for (site, values), slopes in zip(read.items(), found.by_site, strict=True):
+    for site, slopes in zip(block.placed.sites, found.by_site, strict=True):
         for k, need in enumerate(site.needs):
-            size = values[k].abs() if any(need.orders) else rows.scales.sizes[need.field]
+            size = read[site][k].abs() if any(need.orders) else rows.scales.sizes[need.field]
             terms += slopes[:, k].abs() * size
     sizes = torch.stack([terms, found.values.abs()]) / rows.scales.typical(block.placed)
     return np.nan_to_num(sizes.amax(1).numpy(), posinf=0.0)

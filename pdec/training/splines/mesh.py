@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from pdec.geometry import Domain
 from pdec.geometry.formula import Array
+from pdec.geometry.quadrature import gauss_rule
 from pdec.models.knots import Knots
 from pdec.training.goals import Block
 
@@ -67,7 +68,7 @@ def find_walls(domain: Domain, survey: Sequence[Block]) -> tuple[Array, ...]:
     walls = []
     for column, axis in enumerate(domain.axes):
         found = [axis.low, axis.high]
-        for block in survey:
+        for block in (block for block in survey if not block.goal.spaceless):
             found += [value for name, value in block.goal.place.fixed if name == axis.name]
             if (normals := block.sample.normals) is not None and axis.kind == "space":
                 found += list(block.sample.points[np.abs(normals[:, column]) == 1, column])
@@ -76,20 +77,6 @@ def find_walls(domain: Domain, survey: Sequence[Block]) -> tuple[Array, ...]:
         inner = inner[inner < axis.high - 100 * axis.tolerance]
         walls.append(np.array([axis.low, *inner, axis.high]))
     return tuple(walls)
-
-
-def gauss_rule(breaks: Array, counts: np.ndarray) -> tuple[Array, Array]:
-    """Nodes and weights, with `counts` of them in the cells between `breaks`."""
-    nodes, weights = (
-        np.concatenate(parts) for parts in zip(*map(_legendre, counts.tolist()), strict=True)
-    )
-    half = np.repeat(np.diff(breaks) / 2, counts)
-    return np.repeat(breaks[:-1], counts) + half * (1 + nodes), half * weights
-
-
-@cache
-def _legendre(count: int) -> tuple[Array, Array]:
-    return np.polynomial.legendre.leggauss(count)
 
 
 def _spaced(knots: Knots, walls: Array, widths: Array) -> Array:

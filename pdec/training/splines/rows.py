@@ -99,9 +99,10 @@ class Rows:
         return np.asarray(points[domain.contains(points)])
 
     def _blocks(self, goal: Goal, sample: Sample) -> Iterator[tuple[Block, slice]]:
-        for start in range(0, len(sample.points), _BLOCK_POINTS):
-            rows = slice(start, start + _BLOCK_POINTS)
-            yield goal.block(self.mesh.domain, sample, None, rows=rows), rows
+        size, breaks = goal.most_points(_BLOCK_POINTS), [k.breaks for k in self.mesh.knots]
+        for start in range(0, len(sample.points), size):
+            rows = slice(start, start + size)
+            yield goal.block(self.mesh.domain, sample, None, rows=rows, breaks=breaks), rows
 
     def _magnitude(self, block: Block, lengths: Array) -> Tensor:
         along = torch.from_numpy(lengths).unbind()

@@ -41,7 +41,7 @@ class SparseLinearisation:
             found = partials(system.module, block.placed, read, unknowns)
             residuals.append(block.residual(found.values).flatten())
             self.parts += _rows(system, model, found, block.weights.expand_as(found.values))
-            wide = block.goal.kind in ("constraint", "gauge") and block.rows <= _MOST_WIDE_ROWS
+            wide = block.goal.spaceless and block.rows <= _MOST_WIDE_ROWS
             self._wide += [wide] * block.goal.form.size
         self.residual = torch.cat(residuals).numpy()
         self._ends = np.cumsum([part.shape[0] for part in self.parts])[:-1]
@@ -111,6 +111,14 @@ def _rows(system: System, model: Model, found: Partials, weights: Tensor) -> lis
     parts = [_matrix(own, shape) for own in entries]
     for part in parts if found.placed.sites[1:] else ():
         part.sum_duplicates()
+    for nodes, slopes, inner in found.integrals():
+        (each,) = _rows(system, model, inner, nodes.weights[None])
+        owners, groups = nodes.owners.numpy(), nodes.groups.numpy()
+        adding = (np.ones(len(owners)), (owners, np.arange(len(owners))))
+        sums = csr_array(adding, (nodes.count, len(owners))) @ each
+        for output, own in enumerate((slopes * weights).numpy()):
+            coupling = csr_array((own, (np.arange(len(own)), groups)), (len(own), nodes.count))
+            parts[output] = parts[output] + coupling @ sums
     return parts
 
 

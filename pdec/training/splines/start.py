@@ -31,7 +31,7 @@ _MOST_BAND = 90_000_000
 def first_mesh(scales: Scales, survey: Sequence[Block]) -> Mesh:
     domain = scales.module.layout.domain
     degree, cells, lines = _FIRST[len(domain.axes)]
-    needs = [need for block in survey for site in block.placed.sites for need in site.needs]
+    needs = [need for block in survey for site in block.placed.all_sites for need in site.needs]
     orders = np.max([need.orders for need in needs], axis=0)
     knots = [
         Knots(np.array([axis.low, axis.high]), max(degree, int(order) + 3), axis.periodic)

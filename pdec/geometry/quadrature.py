@@ -1,0 +1,88 @@
+"""Rules for integrals over a place in space, and over intervals."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from pdec.geometry.domain import Domain, Place, Sample
+from pdec.geometry.formula import Array
+from pdec.geometry.lattice import lattice
+from pdec.geometry.patches import Cell
+from pdec.geometry.sampling import joined, patches, sample
+
+_NODES = {1: 6, 2: 5, 3: 4}
+_SCATTERED = 2**15
+# Panels shrink by this ratio towards the ends of an interval, where a kernel may be singular.
+_GRADED = 0.25 ** np.arange(1, 9)
+
+
+def even_breaks(domain: Domain) -> list[Array]:
+    cells = {1: 24, 2: 8}.get(len(domain.space), 4)
+    return [np.linspace(axis.low, axis.high, cells + 1) for axis in domain.axes]
+
+
+def quadrature(domain: Domain, place: Place, breaks: Sequence[Array]) -> Sample:
+    """Nodes and weights over space, for an integrand that is smooth between each axis' `breaks`.
+
+    The other axes stand at their lower ends.
+    """
+    space = len(domain.space)
+    rest = tuple((axis.name, axis.low) for axis in domain.axes[space:])
+    own = tuple(pair for pair in place.fixed if domain.index(pair[0]) < space)
+    place = replace(place, fixed=own + rest)
+    if space not in _NODES:
+        return sample(domain, place, _SCATTERED)
+    parts = patches(domain, place)
+    if parts and all(isinstance(part, Cell) for part in parts):
+        return joined([_on_cell(c, breaks, _NODES[space]) for c in parts if isinstance(c, Cell)])
+    lines = [gauss_rule(own, np.full(len(own) - 1, 2 * _NODES[space]))[0] for own in breaks]
+    return lattice(domain, place, lines)
+
+
+def on_intervals(low: Array, high: Array, breaks: Array) -> tuple[Array, Array, np.ndarray]:
+    """Nodes, weights and each node's interval. An interval may run backwards."""
+    span = (high - low)[:, None]
+    with np.errstate(all="ignore"):
+        inner = np.nan_to_num((breaks - low[:, None]) / span).clip(0, 1)
+    fixed = np.tile([0.0, *_GRADED, *(1 - _GRADED), 1.0], (len(low), 1))
+    edges = np.sort(np.hstack([fixed, inner]), axis=1)
+    owner, panel = np.nonzero((np.diff(edges, axis=1) > 1e-9) & (span != 0))
+    start, end = edges[owner, panel][:, None], edges[owner, panel + 1][:, None]
+    unit, weights = _legendre(_NODES[1])
+    unit, weights = (unit + 1) / 2, weights / 2
+    # In the end panels, the substitution x = u^2 removes a singularity of 1/sqrt(x).
+    first, last = start == 0, end == 1
+    weights = np.where(first | last, 2 * unit * weights, weights) * (end - start) * span[owner]
+    unit = np.where(first, unit**2, np.where(last, 1 - unit**2, unit))
+    nodes = low[owner, None] + (start + unit * (end - start)) * span[owner]
+    return nodes.ravel(), weights.ravel(), owner.repeat(_NODES[1])
+
+
+def gauss_rule(breaks: Array, counts: np.ndarray) -> tuple[Array, Array]:
+    """Nodes and weights, with `counts` of them in the cells between `breaks`."""
+    rules = zip(*map(_legendre, counts.tolist()), strict=True)
+    nodes, weights = (np.concatenate(parts) for parts in rules)
+    half = np.repeat(np.diff(breaks) / 2, counts)
+    return np.repeat(breaks[:-1], counts) + half * (1 + nodes), half * weights
+
+
+def _on_cell(cell: Cell, breaks: Sequence[Array], count: int) -> Sample:
+    lines, weights = [], np.ones(1)
+    for own, low, high in zip(breaks, cell.low, cell.high, strict=True):
+        edges = np.array([low, *own[(own > low) & (own < high)], high])
+        flat = np.array([low]), np.ones(1)
+        nodes, more = gauss_rule(edges, np.full(len(edges) - 1, count)) if high > low else flat
+        lines.append(nodes)
+        weights = np.outer(weights, more).ravel()
+    points = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1).reshape(len(weights), -1)
+    normals = None if cell.normal is None else np.tile(cell.normal, (len(weights), 1))
+    return Sample(points, weights, normals)
+
+
+@cache
+def _legendre(count: int) -> tuple[Array, Array]:
+    return np.polynomial.legendre.leggauss(count)
