@@ -11,6 +11,7 @@ import sympy
 from pdec.language import syntax
 from pdec.language.diagnostics import Refusal, not_implemented
 from pdec.symbolic import arithmetic, calculus, tensors
+from pdec.symbolic.integrals import integral
 from pdec.symbolic.jets import MOST_ORDER, Jets
 from pdec.symbolic.tensors import Tensor, each, tensor
 
@@ -55,8 +56,10 @@ def _series(combine: Callable[[Sequence[Tensor]], Tensor], empty: int) -> Builti
                 raise Refusal("expected a term and a range", "write it like sum(x[i]^2, i = 1..d)")
         if indices.stop - indices.start > MOST_TERMS:
             raise Refusal(f"a sum or product may have at most {MOST_TERMS:,} terms")
-        bindings = ({variable.text: tensor(sympy.Integer(index))} for index in indices)
-        terms = [evaluator.binding(binding).value(body) for binding in bindings]
+        terms = evaluator.scope.repeated(
+            lambda i: evaluator.binding({variable.text: tensor(sympy.Integer(i))}).value(body),
+            indices,
+        )
         return combine(terms) if terms else tensor(sympy.Integer(empty))
 
     return builtin
@@ -99,7 +102,7 @@ _ELEMENTARY = (
     "sqrt", "sign", "erf", "erfc",
 )  # fmt: skip
 _MISSING = (
-    "integral", "delta", "table", "maximum", "minimum",
+    "delta", "table", "maximum", "minimum",
 )  # fmt: skip
 
 FUNCTIONS: dict[str, Builtin] = {
@@ -117,6 +120,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "sum": _series(tensors.add, 0),
     "prod": _series(tensors.multiply, 1),
     "diff": _diff,
+    "integral": integral,
     "grad": _differential(calculus.grad),
     "div": _differential(calculus.div),
     "curl": _differential(calculus.curl),

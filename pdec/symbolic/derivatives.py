@@ -9,6 +9,7 @@ import sympy
 from pdec.language.diagnostics import not_implemented
 from pdec.symbolic.arithmetic import MOST_NODES, bounded, piecewise, symbol, too_large
 from pdec.symbolic.jets import Jets
+from pdec.symbolic.reductions import leibniz
 
 
 class Partial(sympy.Function):
@@ -48,6 +49,8 @@ def derivative(expression: sympy.Expr, axis: str, jets: Jets) -> sympy.Expr:
             arguments = {axis: symbol(axis), **dict(jet.moves)}
             slopes = {name: d(argument) for name, argument in arguments.items()}
             return sympy.Add(*(jets.raised(jet, n) * s for n, s in slopes.items() if s != 0))
+        if part in jets.reductions:
+            return leibniz(part, axis, d, jets)
         if part.is_Atom:
             return sympy.Integer(part.is_Symbol and part.name == axis)
         if any(d(switch) != 0 for switch in _switches(part)):

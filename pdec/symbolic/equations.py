@@ -18,8 +18,10 @@ from pdec.symbolic import places, tensors
 from pdec.symbolic.calculus import NORMAL_PREFIX
 from pdec.symbolic.expressions import Evaluator
 from pdec.symbolic.formulas import formula
+from pdec.symbolic.integrals import constrained
 from pdec.symbolic.jets import Jet
 from pdec.symbolic.model import Statement
+from pdec.symbolic.reductions import axes
 from pdec.symbolic.scope import Scope
 
 _CHECKED_POINTS = 4096
@@ -31,7 +33,8 @@ def read_equations(
     statements: list[Statement] = []
     for node in chain.from_iterable(map(places.alternatives, nodes)):
         with errors.gathering(node.span):
-            statements.append(_statement(node, evaluator, errors))
+            statement = _statement(node, evaluator, errors)
+            statements.append(constrained(statement, evaluator.scope.jets))
     scope = evaluator.scope
     named = [p for s in statements if not s.rest for p in _named_places(s, scope)]
     for index, statement in enumerate(statements):
@@ -53,7 +56,9 @@ def _statement(node: syntax.Equation, evaluator: Evaluator, errors: Errors) -> S
     )
     left, right = (tuple(side.flat) for side in sides)
     jets = scope.jets.within(*left, *right).values()
-    if node.where is None and (fixed := _fixed_by_arguments(jets, scope)):
+    integrals = set().union(*(p.free_symbols for p in (*left, *right))) & set(scope.jets.reductions)
+    swept = axes(scope.jets, *integrals)
+    if node.where is None and (fixed := _fixed_by_arguments(jets, swept, scope)):
         place = places.section(scope.jets.domain, fixed)
     for jet in jets:
         if jet.moves:
@@ -73,10 +78,12 @@ def _numbers(jet: Jet, scope: Scope) -> dict[str, float]:
     return {axis: value for axis, value in moves.items() if isinstance(value, float)}
 
 
-def _fixed_by_arguments(jets: Iterable[Jet], scope: Scope) -> dict[str, float]:
+def _fixed_by_arguments(
+    jets: Iterable[Jet], swept: Iterable[str], scope: Scope
+) -> dict[str, float]:
     """In `u(0, t) = u(1, t)` no field varies with `x`, so it holds at the first value alone."""
     fixed: dict[str, float] = {}
-    varying: set[str] = set()
+    varying = set(swept)
     for jet in jets:
         numbers = _numbers(jet, scope)
         fixed = numbers | fixed

@@ -14,6 +14,7 @@ from pdec.language.diagnostics import Refusal, located, not_implemented
 from pdec.symbolic import arithmetic, calculus, names, regions, tensors
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.formulas import number
+from pdec.symbolic.jets import MOST_ORDER
 from pdec.symbolic.membership import membership
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.tensors import Tensor, each, tensor
@@ -77,7 +78,9 @@ class Evaluator:
         )
 
     def differentiated(self, value: Tensor, axes: Iterable[str]) -> Tensor:
-        for axis in axes:
+        for order, axis in enumerate(axes):
+            if order >= MOST_ORDER:
+                raise Refusal(f"derivatives may be of order {MOST_ORDER} at most")
             value = calculus.along(self.scope.jets, value, axis)
         return value
 
@@ -108,7 +111,7 @@ class Evaluator:
     def _side(self, node: syntax.Node) -> sympy.Expr:
         with located(node.span):
             side = expand(self.scalar(node), self.scope.jets)
-            allowed = {*self.scope.values, *self.scope.jets.domain.names}
+            allowed = {*self.scope.values, *self.scope.jets.domain.names, *self.scope.jets.dummies}
             if others := sorted({free.name for free in side.free_symbols} - allowed):
                 hint = "compare coordinates and constants, or use min and max"
                 raise not_implemented(f"a comparison that depends on '{others[0]}'", hint=hint)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import sympy
 
@@ -10,6 +11,9 @@ from pdec.geometry import Domain
 from pdec.language.diagnostics import Refusal
 from pdec.layout import Field
 from pdec.symbolic.arithmetic import symbol
+
+if TYPE_CHECKING:
+    from pdec.symbolic.reductions import Reduction
 
 MOST_ORDER = 32
 
@@ -31,6 +35,10 @@ class Jets:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.meanings: dict[sympy.Symbol, Jet] = {}
+        self.reductions: dict[sympy.Symbol, Reduction] = {}
+        self.reduced: dict[Reduction, sympy.Symbol] = {}
+        self.dummies: set[str] = set()
+        self.radius: str | None = None
         self._moves: list[Moves] = [()]
 
     def value(self, field: Field) -> sympy.Symbol:

@@ -9,7 +9,8 @@ import sympy
 
 from pdec.geometry import Axis, Formula, Place
 from pdec.language.diagnostics import Refusal
-from pdec.layout import Form, Need, Probe, Term
+from pdec.layout import Form, Integral, Need, Probe, Term
+from pdec.symbolic import ranges, reductions
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.formulas import formula
@@ -36,10 +37,15 @@ class Lowering:
     def term(self, statement: Statement) -> Term:
         source = self.scope.source
         residuals = [simplified(expand(part, self.scope.jets)) for part in statement.residuals]
-        if not self.scope.jets.within(*residuals):
+        if not self.scope.jets.within(*reductions.bodies(self.scope.jets, *residuals)):
             raise Refusal(
                 "this says nothing about any field", "use 'const' or 'let' to name a value"
             )
+        for part in residuals:
+            for name, reduction in reductions.within(self.scope.jets, part).items():
+                if reduction.operation != "integral":
+                    raise Refusal(f"'{reduction.operation}' can be used only in a 'report'")
+                ranges.check_arguments(name, statement.place, self.scope)
         label = self._label(statement.label, self._default_label(statement))
         text = source.quote(statement.span)
         form = self.form(label, text, residuals, statement.place)
@@ -80,9 +86,30 @@ class Lowering:
             needs[Need(name, jet.field.name, jet.orders)] = None
             renamed[old] = symbol(name)
         changed = {old: new for old, new in renamed.items() if old != new}
+        integrals: list[Integral] = []
+        for old, reduction in reductions.within(jets, *outputs).items():
+            if reduction.operation == "integral":
+                parts = self._integrals(label, text, old, len(integrals))
+                changed[old] = sympy.Add(*(symbol(part.name) for part in parts))
+                integrals += parts
         method = self._method(label, text, [output.xreplace(changed) for output in outputs])
         read = tuple(Probe(tuple(needs), moves) for moves, needs in probes.items() if needs)
-        return Form(method, read, size=len(outputs))
+        return Form(method, read, tuple(integrals), len(outputs))
+
+    def _integrals(self, label: str, text: str, name: sympy.Symbol, before: int) -> list[Integral]:
+        """One for each stretch on which the integrand is smooth: `integral.1`, `integral.2`..."""
+        jets = self.scope.jets
+        reduction = jets.reductions[name]
+        body = simplified(reduction.body)
+        integrand = self.form(f"{label}_integrand", f"an integrand of {text}", [body], Place())
+        dummies = sorted(reductions.variables(jets, name) & jets.dummies)
+        whole = Integral("", integrand, (*reductions.axes(jets, name), *dummies), reduction.place)
+        parts = []
+        for limits in ranges.stretches(reduction, self.scope) if reduction.limits else ():
+            low, high = (formula(limit, self.scope.fix(limit)) for limit in limits)
+            parts.append(replace(whole, variable=reduction.bound[0], low=low, high=high))
+        numbered = enumerate(parts or [whole], before + 1)
+        return [replace(part, name=f"integral.{number}") for number, part in numbered]
 
     def _moves(self, jet: Jet, place: Place) -> Moves:
         moves = ((axis, formula(value, self.scope.fix(value))) for axis, value in jet.moves)

@@ -120,7 +120,7 @@ def _moved(evaluator: Evaluator, node: syntax.Call) -> Tensor:
         hint = f"to multiply, write {name}*(...)"
         raise Refusal(f"'{name}' takes the arguments ({', '.join(axes)})", hint)
     values = [expand(scalar(value), jets) for value in arguments(evaluator, node, len(axes))]
-    allowed = {*jets.domain.names, *evaluator.scope.values}
+    allowed = {*jets.domain.names, *jets.dummies, *evaluator.scope.values}
     if any(free.name not in allowed for value in values for free in value.free_symbols):
         message = f"the arguments of '{name}' may hold only coordinates and constants"
         raise Refusal(message, f"to multiply, write {name}*(...)")

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from os.path import isfile
 from pathlib import Path
 
-import sympy
-
 from pdec.errors import InputError
 from pdec.geometry import Place
 from pdec.language import syntax
 from pdec.language.diagnostics import Refusal, located, not_implemented
 from pdec.layout import Observations
 from pdec.layout.measurements import NOISE_SUFFIX, measure, titles
+from pdec.symbolic import reductions
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.expressions import Evaluator, is_condition
 from pdec.symbolic.lowering import Lowering
@@ -88,9 +87,9 @@ def _column(name: str, evaluator: Evaluator) -> Column | None:
         return None
     value = evaluator.value(node)
     parts = [simplified(expand(part, scope.jets)) for part in value.flat]
-    free = {symbol.name for part in parts for symbol in part.free_symbols}
+    free = reductions.variables(scope.jets, *parts)
     unknown = any(isinstance(scope.declarations.get(each), syntax.Unknown) for each in free)
-    if not (unknown or scope.jets.within(*parts)):
+    if not (unknown or scope.jets.within(*reductions.bodies(scope.jets, *parts))):
         return None
     if value.ndim:
         hint = "give each component a column, named after a field or a scalar 'let'"
@@ -98,7 +97,7 @@ def _column(name: str, evaluator: Evaluator) -> Column | None:
     if any(each.startswith("normal.") for each in free):
         hint = "write the derivative along a coordinate, such as u_x"
         raise not_implemented(f"observing '{name}', which uses the normal,", hint=hint)
-    return Column(name, parts[0], _axes(parts[0], scope))
+    return Column(name, parts[0], reductions.axes(scope.jets, parts[0]))
 
 
 def _mention(declaration: syntax.Node, scope: Scope) -> syntax.Node | None:
@@ -112,12 +111,3 @@ def _mention(declaration: syntax.Node, scope: Scope) -> syntax.Node | None:
             if all(parameter.text in scope.coordinates for parameter in parameters):
                 return syntax.Call(name.span, name, parameters)
     return None
-
-
-def _axes(value: sympy.Expr, scope: Scope) -> tuple[str, ...]:
-    """The coordinates that the value changes with."""
-    names = {symbol.name for symbol in value.free_symbols}
-    for jet in scope.jets.within(value).values():
-        names |= set(jet.field.axes) - {axis for axis, _ in jet.moves}
-        names |= {symbol.name for _, moved in jet.moves for symbol in moved.free_symbols}
-    return tuple(name for name in scope.jets.domain.names if name in names)

@@ -74,7 +74,6 @@ def errors(text):
         ("axisymmetric x", 1, MISSING),
         ("complex field h", 15, MISSING),
         ('let f(t) = table("a.csv")', 12, MISSING),
-        ("u = integral(u)", 5, MISSING),
         ("u = delta(x - 0.5)", 5, MISSING),
         ("u = (1 if u > 0 else 0)", 11, MISSING),
         ("diff((1 if x < 0.5 else 2)*u_x, x) = 0", 1, MISSING),
