@@ -14,6 +14,7 @@ from functools import reduce
 import sympy
 
 from pdec.codegen.literals import number
+from pdec.codegen.lowering import TABLE
 
 COMPARISON, LOGIC, SUM, PRODUCT, POWER, ATOM = range(6)
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
@@ -102,6 +103,8 @@ class ExpressionPrinter:
     def _call(self, name: str, arguments: list[Code]) -> Code:
         if name in ("nan", "inf"):
             return Code(f"math.{name}")
+        if name.startswith(TABLE):
+            return self._applied(self._symbols[name].text, arguments, tensor=True)
         if name in RUNTIME_FUNCTIONS:
             return self._applied(name, arguments, tensor=True)
         if name in ("min", "max"):

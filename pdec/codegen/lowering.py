@@ -8,6 +8,7 @@ import sympy
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
 from pdec.errors import InputError
+from pdec.symbolic.curves import Interpolated
 
 DIRECT = frozenset(
     {"sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "sech"}
@@ -17,6 +18,8 @@ DIRECT = frozenset(
 # SymPy brings these in by itself, as in tan(pi/2 - x) = cot(x).
 RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh", "csch": "sinh"}
 OF_RECIPROCALS = {"acot": "atan", "asec": "acos", "acsc": "asin", "acoth": "atanh"}
+# Starts the name of a call to a table. No other name holds a space.
+TABLE = "table "
 
 
 def call(name: str, *arguments: sympy.Expr | int) -> sympy.Expr:
@@ -68,6 +71,8 @@ def _lowered(node: sympy.Basic, arguments: list[sympy.Expr]) -> sympy.Expr:
         return call("==", 1, int(bool(node)))
     if node.is_Relational:
         return call(node.rel_op, *arguments)
+    if isinstance(node, Interpolated):
+        return call(TABLE + node.curve.name, *arguments, *([node.order] if node.order else []))
     if name in DIRECT:
         return call(name, *arguments)
     if name in RECIPROCALS:

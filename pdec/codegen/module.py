@@ -11,9 +11,11 @@ import jinja2
 from pdec.codegen.bodies import constructor, method_body
 from pdec.codegen.expressions import RUNTIME_FUNCTIONS
 from pdec.codegen.literals import WIDTH, RecordPrinter, bracketed, comment, long_string, string
+from pdec.codegen.lowering import TABLE
 from pdec.codegen.names import GLOBALS, Scope, class_name
 from pdec.codegen.stamp import HEADER, Stamp
 from pdec.errors import InputError
+from pdec.symbolic.curves import curves_in
 from pdec.symbolic.naming import RESERVED
 from pdec.symbolic.problem import Method, Problem
 
@@ -28,7 +30,12 @@ def print_module(problem: Problem, stamp: Stamp) -> str:
     scope = Scope({*GLOBALS, *RESERVED, *(method.name for method in problem.methods)})
     attributes = {constant.name: scope.claim(constant.name) for constant in problem.constants}
     parameters, assignments = constructor(problem.constants, attributes)
-    methods = "\n".join(_method(method, attributes) for method in problem.methods)
+    readable = dict(attributes)
+    for curve in curves_in(output for method in problem.methods for output in method.outputs):
+        readable[TABLE + curve.name] = attribute = scope.claim(curve.name)
+        columns = ", ".join(map(string, (curve.path, curve.argument, curve.name)))
+        assignments += f"\nself.{attribute} = Curve(self, {columns})"
+    methods = "\n".join(_method(method, readable) for method in problem.methods)
     records = RecordPrinter()
     layout = records.print(problem.layout)
     return TEMPLATES.get_template("module.py.jinja").render(
@@ -64,6 +71,8 @@ def _imports(code: str, records: Mapping[str, type]) -> str:
     packages = {"pdec.runtime": ["Inputs", "Outputs", "ResidualModule"]}
     for name in used & {*RUNTIME_FUNCTIONS, "tensor"}:
         packages.setdefault("pdec.runtime.functions", []).append(name)
+    if "Curve" in used:
+        packages["pdec.runtime.curves"] = ["Curve"]
     for name, kind in records.items():
         entry = name if name == kind.__name__ else f"{kind.__name__} as {name}"
         packages.setdefault(kind.__module__, []).append(entry)

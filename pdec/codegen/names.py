@@ -10,7 +10,7 @@ from collections.abc import Iterable
 # What the bodies of generated methods refer to.
 GLOBALS = frozenset(
     {"abs", "at", "float", "live", "math", "max", "min", "sech", "self", "super", "tensor"}
-    | {"torch", "where"}
+    | {"torch", "where", "Curve"}
 )
 
 

@@ -10,6 +10,7 @@ from typing import ClassVar
 import torch
 
 from pdec.errors import InputError
+from pdec.geometry.meshes import look_in
 from pdec.layout import Layout
 
 Inputs = Mapping[str, torch.Tensor]
@@ -36,6 +37,7 @@ class ResidualModule(torch.nn.Module):
         # Not through the class' module, which is not registered when a file is run by its path.
         file = Path(inspect.getfile(self._generated().__init__))
         self.folder = (file.resolve().parent / self.spec).parent.resolve() if self.spec else Path()
+        look_in(self.folder)
 
     @classmethod
     def _generated(cls) -> type[ResidualModule]:
@@ -45,11 +47,14 @@ class ResidualModule(torch.nn.Module):
     def changed_constants(self) -> dict[str, str]:
         """Where the constants differ from the spec's: by `--set`, a keyword or an assignment."""
         compiled = self._generated()()
-        return dict(self.overrides) | {
-            name: repr(float(getattr(self, attribute)))
-            for name, attribute in self.constants
-            if getattr(self, attribute) != getattr(compiled, attribute)
-        }
+        values = {name: float(getattr(self, attribute)) for name, attribute in self.constants}
+        changed = dict(self.overrides)
+        for name, attribute in self.constants:
+            if values[name] != getattr(compiled, attribute):
+                stem, _, part = name.partition(".")
+                whole = f"{values[f'{stem}.re']} + {values[f'{stem}.im']}*1j" if part else ""
+                changed[stem] = whole or repr(values[name])
+        return changed
 
     def evaluate(self, method: str, at: Inputs) -> torch.Tensor:
         """A method's outputs `[size, n]`, in the shape, dtype and device of the tensors in `at`."""

@@ -1,0 +1,114 @@
+"""A measured curve: a cubic spline through two columns, held back where it would overshoot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from os import PathLike
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pdec.errors import InputError
+from pdec.tables.reading import read_table
+from pdec.tables.table import Table
+
+Array = NDArray[np.float64]
+
+# An argument may pass an end by this share of the range, as 2 pi passes 6.283.
+SLACK = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Cubics:
+    """Between `knots[i]` and the next, the sum of `coefficients[k, i] * (x - knots[i])**k`."""
+
+    knots: Array
+    coefficients: Array
+
+    def at(self, x: float, order: int = 0) -> float:
+        cell = np.searchsorted(self.knots[1:-1], x, side="right")
+        cubic = np.polyder(self.coefficients[::-1, cell], order)
+        return float(np.polyval(cubic, x - self.knots[cell]))
+
+    def shortfall(self, low: float, high: float) -> str:
+        """What is missing to cover these arguments; nothing if they are covered."""
+        first, last = self.knots[[0, -1]]
+        slack = SLACK * (last - first)
+        if first - slack <= low and high <= last + slack:
+            return ""
+        needed = f"at {low:.6g}" if low == high else f"from {low:.6g} to {high:.6g}"
+        return f"is needed {needed}, but its table goes from {first:.6g} to {last:.6g}"
+
+
+def read_curve(path: str | PathLike[str], argument: str, value: str) -> Cubics:
+    """Rows may be in any order or repeated. A row with no value is passed over."""
+    x, y = _points(read_table(path), argument, value)
+    with np.errstate(all="ignore"):
+        widths = np.diff(x)
+        chords = np.diff(y) / widths
+        if np.isfinite(chords / widths**2).all() and np.isfinite(widths**3).all():
+            slopes = _limited(_spline_slopes(x, y), chords, widths)
+            bend = (slopes[:-1] + slopes[1:] - 2 * chords) / widths
+            square = (chords - slopes[:-1]) / widths - bend
+            return Cubics(x, np.stack([y[:-1], slopes[:-1], square, bend / widths]))
+    raise InputError(
+        f"{path} has numbers too large or too close to interpolate; change their units"
+    )
+
+
+def _points(table: Table, argument: str, value: str) -> tuple[Array, Array]:
+    x, y = _column(table, argument, value), _column(table, value, argument)
+    if (lost := np.isnan(x) & ~np.isnan(y)).any():
+        row = table.row_numbers[lost.argmax()]
+        raise InputError(f"{table.path}, row {row}: '{value}' is given, but '{argument}' is empty")
+    filled = np.flatnonzero(~np.isnan(y))
+    order = filled[np.argsort(x[filled], kind="stable")]
+    x, y, rows = x[order], y[order], table.row_numbers[order]
+    if (clash := (x[1:] == x[:-1]) & (y[1:] != y[:-1])).any():
+        i = clash.argmax()
+        raise InputError(
+            f"{table.path}, row {rows[i + 1]}: {argument} = {x[i]:.12g} has another value of "
+            f"'{value}' in row {rows[i]}; keep one, or for a step move one of them a little"
+        )
+    x, first = np.unique(x, return_index=True)
+    if len(x) < 2:
+        raise InputError(f"{table.path} needs '{value}' at two or more values of '{argument}'")
+    return x, y[first]
+
+
+def _column(table: Table, name: str, other: str) -> Array:
+    """The column `t` does not stand in for a missing `T` when it is the other one."""
+    alike = name.casefold() == other.casefold()
+    column = None if alike and name not in table.names else table.column(name)
+    if column is None:
+        raise InputError(
+            f"{table.path} has no column '{name}'; its columns are {', '.join(table.names)}"
+        )
+    return column
+
+
+def _spline_slopes(x: Array, y: Array) -> Array:
+    from scipy.interpolate import CubicSpline
+
+    return CubicSpline(x, y)(x, 1)
+
+
+def _limited(slopes: Array, chords: Array, widths: Array) -> Array:
+    """The filter of Dougherty, Edelman and Hyman (Math. Comp. 52, 1989).
+
+    Slopes within three times the chords keep a cubic monotone. The limit is eased at a smooth
+    peak, which is known by the parabolas through neighbouring points agreeing.
+    """
+    bends = np.diff(chords) / (widths[:-1] + widths[1:])
+    central = chords[:-1] + bends * widths[:-1]
+    limit = 3 * np.abs([chords[:-1], chords[1:], central]).min(axis=0)
+    before, after = np.r_[0, bends][:-1], np.r_[bends, 0][1:]
+    sides = (
+        (chords[:-1] + before * widths[:-1], before, 1),
+        (chords[1:] - after * widths[1:], after, -1),
+    )
+    for slope, bend, way in sides:
+        smooth = (bend * bends > 0) & (slope * central > 0) & (way * central * bends > 0)
+        limit = np.maximum(limit, smooth * 1.5 * np.minimum(abs(central), abs(slope)))
+    signs = np.sign(np.r_[chords[0], central, chords[-1]])
+    return signs * np.clip(signs * slopes, 0, np.r_[3 * abs(chords[0]), limit, 3 * abs(chords[-1])])
