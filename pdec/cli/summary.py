@@ -38,13 +38,19 @@ def summarise(solution: Solution) -> None:
         spread = f" +- {_figure(found['std'])}" if found.get("std") else ""
         typer.echo(f"  {name} = {_figure(found['value'], '.8g')}{spread}")
     for name, value in result.reports.items():
-        shown = "a curve in result.json" if isinstance(value, dict) else _figure(value, ".8g")
+        shown = _curve(value) if isinstance(value, dict) else _figure(value, ".8g")
         typer.echo(f"  {name} = {shown}")
     typer.echo(f"saved in {solution.folder}")
     if solution.earlier:
         typer.echo(f"the earlier run is now {os.path.relpath(solution.earlier)}")
     if not solution.succeeded:
         typer.echo(solution.describe_shortfall(), err=True)
+
+
+def _curve(curve: dict[str, list[float]]) -> str:
+    over = ", ".join(axis for axis in curve if axis != "values")
+    first, last = (_figure(curve["values"][end], ".8g") for end in (0, -1))
+    return f"a curve over {over} in result.json, from {first} to {last}"
 
 
 def _figure(value: float | None, style: str = ".2e") -> str:

@@ -115,7 +115,8 @@ class Observations:
 class Report:
     """A number to report, or a curve if it changes with the axes in `depends`.
 
-    With `extremum`, it is the largest or smallest value of the form over `place`.
+    With `extremum`, it is the largest or smallest value of the form over `place`, and over time
+    unless it depends on that. The form reads the values of `extrema` by their names.
     """
 
     name: str
@@ -123,6 +124,7 @@ class Report:
     depends: tuple[str, ...] = ()
     extremum: Literal["maximum", "minimum"] | None = None
     place: Place | None = None
+    extrema: tuple[Report, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,8 @@ class Layout:
 
     `jumps` are the conditions on coordinates across which the solution is not smooth: points that
     agree in all of them are one material. `guesses` and `exact` pair a field or an unknown with
-    the method that gives it. `settings` holds the `train` line as text.
+    the method that gives it. `settings` holds the `train` line as text. `switches` are the values
+    of single coordinates at which some formula changes its branch.
     """
 
     name: str
@@ -148,3 +151,4 @@ class Layout:
     files: tuple[str, ...] = ()
     settings: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
+    switches: tuple[tuple[str, float], ...] = ()

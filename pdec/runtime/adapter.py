@@ -157,7 +157,6 @@ def _check_supported(layout: Layout) -> None:
     forms += [form for file in layout.observations for _, form in file.columns]
     axes = set(layout.domain.names)
     uses = {
-        "integrals": any(form.integrals for form in forms),
         "interfaces": any(probe.side for form in forms for probe in form.probes),
         "fields of only some coordinates": any(set(field.axes) != axes for field in layout.fields),
     }

@@ -15,7 +15,9 @@ from pdec.symbolic.model import Model
 from pdec.symbolic.observations import data_notes, lower_data
 from pdec.symbolic.problem import Method, Problem
 from pdec.symbolic.reading import START, read
+from pdec.symbolic.reports import lower_report
 from pdec.symbolic.scope import Scope
+from pdec.symbolic.switches import switches
 from pdec.tables import read_text
 
 MOST_BYTES = 2**18
@@ -49,13 +51,18 @@ def _lower(
         errors.add(Refusal("the spec has no equation", hint), START)
     for axis in domain.axes:
         terms += lowering.periodic(axis, terms) if axis.periodic else []
-    observations = []
+    stated, observations = tuple(lowering.methods), []
     for file in model.data:
         with errors.gathering(file.span):
             observations.append(lower_data(file, lowering))
     if not errors.found:
         _refuse_unused_unknowns(model, scope, lowering.methods, errors)
-    files = (*(file.path for file in model.data), *sorted(scope.outlines), model.reference)
+    reports = []
+    for answer in model.reports:
+        with errors.gathering(answer.span):
+            reports.append(lower_report(answer, lowering))
+    curves = (curve.path for curve in scope.curves.values())
+    files = (*(file.path for file in model.data), *sorted(scope.outlines), *curves, model.reference)
     layout = Layout(
         name=name,
         domain=domain,
@@ -63,6 +70,8 @@ def _lower(
         terms=tuple(terms),
         unknowns=model.unknowns,
         observations=tuple(observations),
+        switches=switches(stated, scope.constants, domain),
+        reports=tuple(reports),
         guesses=tuple(lowering.answer("guess", answer) for answer in model.guesses),
         exact=tuple(lowering.answer("exact", answer) for answer in model.exact),
         reference=model.reference,

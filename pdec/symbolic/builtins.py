@@ -11,6 +11,9 @@ import sympy
 from pdec.language import syntax
 from pdec.language.diagnostics import Refusal, not_implemented
 from pdec.symbolic import arithmetic, calculus, tensors
+from pdec.symbolic.complex_values import conjugate, pair
+from pdec.symbolic.curves import table
+from pdec.symbolic.extrema import extremum
 from pdec.symbolic.integrals import integral
 from pdec.symbolic.jets import MOST_ORDER, Jets
 from pdec.symbolic.tensors import Tensor, each, tensor
@@ -35,8 +38,10 @@ def _algebraic(function: Callable[..., Tensor], count: int = 1) -> Builtin:
     return lambda evaluator, call: function(*arguments(evaluator, call, count))
 
 
-def _differential(function: Callable[[Jets, Tensor], Tensor]) -> Builtin:
-    return lambda evaluator, call: function(evaluator.scope.jets, *arguments(evaluator, call, 1))
+def _differential(function: Callable[..., Tensor], count: int = 1) -> Builtin:
+    return lambda evaluator, call: function(
+        evaluator.scope.jets, *arguments(evaluator, call, count)
+    )
 
 
 def _elementary(function: Callable[..., sympy.Expr], count: int | None = 1) -> Builtin:
@@ -102,7 +107,7 @@ _ELEMENTARY = (
     "sqrt", "sign", "erf", "erfc",
 )  # fmt: skip
 _MISSING = (
-    "delta", "table", "maximum", "minimum",
+    "delta",
 )  # fmt: skip
 
 FUNCTIONS: dict[str, Builtin] = {
@@ -114,21 +119,24 @@ FUNCTIONS: dict[str, Builtin] = {
     "atan2": _elementary(sympy.atan2, 2),
     "min": _elementary(sympy.Min, None),
     "max": _elementary(sympy.Max, None),
-    "re": _algebraic(tensor),
-    "conj": _algebraic(tensor),
-    "im": _algebraic(partial(each, lambda _: sympy.S.Zero)),
+    "re": _algebraic(partial(each, lambda value: pair(value)[0])),
+    "conj": _algebraic(partial(each, conjugate)),
+    "im": _algebraic(partial(each, lambda value: pair(value)[1])),
+    "table": table,
     "sum": _series(tensors.add, 0),
     "prod": _series(tensors.multiply, 1),
     "diff": _diff,
     "integral": integral,
+    "maximum": partial(extremum, "maximum"),
+    "minimum": partial(extremum, "minimum"),
     "grad": _differential(calculus.grad),
     "div": _differential(calculus.div),
     "curl": _differential(calculus.curl),
     "lap": _differential(calculus.lap),
     "dn": _differential(calculus.dn),
-    "dot": _algebraic(tensors.dot, 2),
+    "dot": _differential(calculus.dot, 2),
     "cross": _algebraic(tensors.cross, 2),
-    "norm": _algebraic(tensors.norm),
+    "norm": _algebraic(lambda value: tensors.norm(tensor([pair(p) for p in value.flat]))),
     "transpose": _algebraic(tensors.transpose),
     "sym": _algebraic(tensors.sym),
     "tr": _algebraic(tensors.trace),

@@ -17,6 +17,7 @@ from pdec.layout import Field
 from pdec.symbolic import reductions
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.calculus import NORMAL_PREFIX
+from pdec.symbolic.complex_values import Complex, by_parts, real, split
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.jets import Jets
 from pdec.symbolic.model import Statement
@@ -44,7 +45,7 @@ def integral(evaluator: Evaluator, call: syntax.Call) -> Tensor:
                 hint = "give a variable and its limits, as in integral(y(s), s = 0..1)"
                 raise Refusal("there is no space to integrate over", hint)
             value, place = placed(evaluator, argument)
-            return each(partial(over_place, place=place, jets=jets), value)
+            return each(partial(by_parts, partial(over_place, place=place, jets=jets)), value)
     raise Refusal("'integral' needs an expression, and perhaps a place or a range", _FORMS)
 
 
@@ -57,7 +58,8 @@ def placed(evaluator: Evaluator, node: syntax.Node) -> tuple[Tensor, Place]:
     if isinstance(node, syntax.Placed):
         if places.is_rest(node.where):
             raise Refusal("'rest' is for conditions only", "name the sides", node.where.span)
-        node, place = node.operand, places.place(node.where, evaluator)
+        place = places.place(node.where, evaluator)
+        node = node.operand
     space = {axis.name for axis in jets.domain.space}
     for compare in comparisons(place.where) if place.where else ():
         if others := sorted((variables(compare.left) | variables(compare.right)) - space):
@@ -84,7 +86,8 @@ def space_variables(jets: Jets) -> tuple[str, ...]:
 def _over_dummy(evaluator: Evaluator, node: syntax.Node, sweep: syntax.Sweep) -> Tensor:
     """A coordinate may be the variable, as in `integral(u, y = 0..1)`."""
     scope, jets, name = evaluator.scope, evaluator.scope.jets, sweep.variable.text
-    limits = tuple(expand(evaluator.scalar(end), jets) for end in (sweep.low, sweep.high))
+    ends = (real(evaluator.scalar(end), "a limit") for end in (sweep.low, sweep.high))
+    limits = tuple(expand(end, jets) for end in ends)
     allowed = {*jets.domain.names, *jets.dummies, *scope.values}
     if any(free.name not in allowed for limit in limits for free in limit.free_symbols):
         raise Refusal("an integral's limits may hold only coordinates and constants")
@@ -103,7 +106,7 @@ def _over_dummy(evaluator: Evaluator, node: syntax.Node, sweep: syntax.Sweep) ->
             raise not_implemented("the normal in an integral between limits", hint=_FORMS)
         return _checked(Reduction("integral", body, (dummy,), limits=limits), jets)
 
-    return each(swept, inner.value(node))
+    return each(partial(by_parts, swept), inner.value(node))
 
 
 def _reads_normal(jets: Jets, *expressions: sympy.Expr) -> bool:
@@ -111,6 +114,8 @@ def _reads_normal(jets: Jets, *expressions: sympy.Expr) -> bool:
 
 
 def _checked(reduction: Reduction, jets: Jets) -> sympy.Expr:
+    if isinstance(body := split(reduction.body, jets), Complex):
+        return by_parts(lambda part: _checked(replace(reduction, body=part), jets), body)
     level = [reduction.body]
     for _ in range(MOST_NESTING):
         inner = reductions.within(jets, *level).values()
@@ -126,13 +131,11 @@ def constrained(statement: Statement, jets: Jets) -> Statement:
     sides = (*statement.left, *statement.right)
     if not reductions.within(jets, *sides) or jets.within(*sides):
         return statement
-    varying = set(reductions.axes(jets, *sides)) - dict(statement.place.fixed).keys()
-    space = {axis.name for axis in jets.domain.space}
-    if varying & (space or {axis.name for axis in jets.domain.axes if axis.kind == "time"}):
+    place, space = statement.place, {axis.name for axis in jets.domain.space}
+    # With time alone, a statement that still changes with it is an integral equation.
+    time = {axis.name for axis in jets.domain.axes if axis.kind == "time"} - set(dict(place.fixed))
+    if reductions.variables(jets, *sides) & (space or time):
         return statement
-    if space & set(reductions.axes(jets, *sides)):
-        return statement
-    place = statement.place
     fixed = tuple(pair for pair in place.fixed if pair[0] not in space)
     if place.where or len(fixed) < len(place.fixed) or (place.boundary and not fixed):
         hint = "put the place inside the brackets, as in integral(u on x = 0) = 1"

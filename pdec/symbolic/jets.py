@@ -39,6 +39,7 @@ class Jets:
         self.reduced: dict[Reduction, sympy.Symbol] = {}
         self.dummies: set[str] = set()
         self.radius: str | None = None
+        self.cartesian = False  # Whether a Cartesian Laplacian has been taken.
         self._moves: list[Moves] = [()]
 
     def value(self, field: Field) -> sympy.Symbol:

@@ -12,7 +12,9 @@ from pdec.language.diagnostics import Refusal
 from pdec.layout import Form, Integral, Need, Probe, Term
 from pdec.symbolic import ranges, reductions
 from pdec.symbolic.arithmetic import symbol
+from pdec.symbolic.curves import check_ranges
 from pdec.symbolic.derivatives import expand
+from pdec.symbolic.finite import check_constants
 from pdec.symbolic.formulas import formula
 from pdec.symbolic.jets import Jet
 from pdec.symbolic.model import Answer, Statement
@@ -48,6 +50,7 @@ class Lowering:
                 ranges.check_arguments(name, statement.place, self.scope)
         label = self._label(statement.label, self._default_label(statement))
         text = source.quote(statement.span)
+        check_ranges(residuals, statement.place, self.scope)
         form = self.form(label, text, residuals, statement.place)
         line, _ = source.position(statement.span)
         return Term(label, statement.kind, statement.place, form, text, line)
@@ -103,12 +106,13 @@ class Lowering:
         body = simplified(reduction.body)
         integrand = self.form(f"{label}_integrand", f"an integrand of {text}", [body], Place())
         dummies = sorted(reductions.variables(jets, name) & jets.dummies)
-        whole = Integral("", integrand, (*reductions.axes(jets, name), *dummies), reduction.place)
-        parts = []
+        whole = Integral("", integrand, (*reductions.axes(jets, name), *dummies))
+        places = () if reduction.limits else ranges.portions(reduction, self.scope)
+        parts = [replace(whole, place=place) for place in places]
         for limits in ranges.stretches(reduction, self.scope) if reduction.limits else ():
             low, high = (formula(limit, self.scope.fix(limit)) for limit in limits)
             parts.append(replace(whole, variable=reduction.bound[0], low=low, high=high))
-        numbered = enumerate(parts or [whole], before + 1)
+        numbered = enumerate(parts, before + 1)
         return [replace(part, name=f"integral.{number}") for number, part in numbered]
 
     def _moves(self, jet: Jet, place: Place) -> Moves:
@@ -116,6 +120,8 @@ class Lowering:
         return tuple(move for move in moves if move not in place.fixed)
 
     def _method(self, label: str, text: str, outputs: Sequence[sympy.Expr]) -> str:
+        for output in outputs:
+            check_constants(output, self.scope.values)
         name = unique(identifier(label), self._names)
         self.methods.append(Method(name, text, tuple(outputs)))
         return name

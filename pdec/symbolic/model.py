@@ -35,7 +35,7 @@ class Statement:
 
 @dataclass(frozen=True)
 class Answer:
-    """An `exact` or `guess` formula for one field or unknown."""
+    """An `exact` or `guess` formula for one field or unknown, or a `report`."""
 
     span: Span
     name: str
@@ -70,3 +70,4 @@ class Model:
     data: tuple[DataFile, ...]
     reference: str | None
     settings: tuple[tuple[str, str], ...]
+    reports: tuple[Answer, ...] = ()

@@ -1,16 +1,17 @@
-"""The range of an integral's variable: where it is split, and that fields exist all along it."""
+"""An integral's range: where it is split, and that fields exist all along it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import sympy
 
-from pdec.geometry import Place
+from pdec.geometry import All, Compare, Domain, Formula, Place
 from pdec.geometry.formula import Array, evaluate
-from pdec.geometry.sampling import sample
+from pdec.geometry.sampling import dimension, sample
 from pdec.language.diagnostics import Refusal, not_implemented
 from pdec.symbolic import reductions
 from pdec.symbolic.arithmetic import symbol
@@ -19,6 +20,7 @@ from pdec.symbolic.reductions import Reduction
 from pdec.symbolic.scope import Scope
 
 MOST_SPLITS = 4
+MOST_PORTIONS = 16
 _POINTS = 256
 
 
@@ -37,6 +39,26 @@ def stretches(reduction: Reduction, scope: Scope) -> list[tuple[sympy.Expr, ...]
     for root in (root for root in roots if root not in reduction.limits):
         parts = [pair for a, b in parts for pair in pairwise((a, _median(a, root, b), b))]
     return parts
+
+
+def portions(reduction: Reduction, scope: Scope) -> list[Place]:
+    """Parts of an integral's place on which the integrand is smooth."""
+    domain, parts = scope.jets.domain, [reduction.place or Place()]
+    plain = {*(axis.name for axis in domain.space), *scope.values}
+    for switch in reductions.switches(reduction.body, kinks=True):
+        read = {free.name for free in switch.free_symbols}
+        still = read <= plain and read - scope.values.keys() and not switch.has(sympy.Piecewise)
+        if still and len(parts) <= MOST_PORTIONS:
+            gap = formula(switch, scope.fix(switch))
+            parts = [half for part in parts for half in _halves(domain, part, gap)]
+    return parts
+
+
+def _halves(domain: Domain, place: Place, gap: Formula) -> list[Place]:
+    sides = (Compare(gap, "<", 0.0), Compare(gap, ">", 0.0))
+    halves = [replace(place, where=All((place.where, s)) if place.where else s) for s in sides]
+    whole = dimension(domain, place)
+    return halves if all(dimension(domain, half) == whole for half in halves) else [place]
 
 
 def _roots(switch: sympy.Expr, dummy: sympy.Symbol) -> list[sympy.Expr]:

@@ -9,27 +9,30 @@ from typing import TypeVar
 
 from pdec import settings
 from pdec.errors import InputError
+from pdec.geometry import Place
 from pdec.language import syntax
-from pdec.language.diagnostics import Errors, Refusal, Span, did_you_mean, not_implemented
+from pdec.language.diagnostics import Errors, Refusal, Span, did_you_mean
 from pdec.language.lines import STATEMENT_KEYWORDS
 from pdec.layout import Field
-from pdec.symbolic import declarations, tensors
+from pdec.symbolic import cylindrical, declarations, tensors
+from pdec.symbolic.arithmetic import symbol
+from pdec.symbolic.complex_fields import real_fields
+from pdec.symbolic.complex_values import Complex, pair, real
+from pdec.symbolic.curves import check_ranges
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.equations import read_equations
 from pdec.symbolic.expressions import Evaluator, is_condition
+from pdec.symbolic.finite import check_constants
 from pdec.symbolic.model import Answer, Model
 from pdec.symbolic.observations import read_data
 from pdec.symbolic.regions import region
+from pdec.symbolic.reports import read_reports
 from pdec.symbolic.scope import Scope
 
 N = TypeVar("N", bound=syntax.Node)
 R = TypeVar("R")
 
 START = Span(0, 0)
-_MISSING: dict[type[syntax.Node], str] = {
-    syntax.Report: "'report'",
-    syntax.Axisymmetric: "'axisymmetric'",
-}
 
 
 def read(
@@ -48,7 +51,6 @@ def read(
     scope = Scope(nodes, errors)
     scope.folder = folder
     evaluator = Evaluator(scope)
-    each(syntax.Node, _refuse_missing)
     chosen: dict[str, str] = {}
     each(syntax.Setting, lambda node: _setting(node, chosen))
     references: list[str] = []
@@ -59,6 +61,7 @@ def read(
     if not declarations.declare_domain(nodes, evaluator, errors):
         each(syntax.Const, lambda node: evaluator.value(node.name))
         errors.raise_any()
+    each(syntax.Axisymmetric, lambda node: cylindrical.declare(node, scope.jets))
     _declare_fields(nodes, evaluator, errors)
     each(syntax.Const, lambda node: evaluator.value(node.name))
     each(syntax.Region, lambda node: region(node.name, evaluator))
@@ -77,6 +80,7 @@ def read(
         data=tuple(each(syntax.Data, lambda node: read_data(node, evaluator, folder, seen))),
         reference=next(iter(references), None),
         settings=tuple(chosen.items()),
+        reports=read_reports(nodes, evaluator, errors),
     )
     return model, scope
 
@@ -87,13 +91,6 @@ def _declares(node: syntax.Broken) -> bool:
     if node.keyword in STATEMENT_KEYWORDS:
         return node.keyword in declaring
     return bool(did_you_mean(node.keyword, declaring))
-
-
-def _refuse_missing(node: syntax.Node) -> None:
-    if type(node) in _MISSING:
-        raise not_implemented(_MISSING[type(node)])
-    if isinstance(node, syntax.Field) and node.complex:
-        raise not_implemented("a complex field")
 
 
 def _override(scope: Scope, overrides: Mapping[str, str]) -> None:
@@ -110,9 +107,9 @@ def _declare_fields(nodes: Sequence[syntax.Node], evaluator: Evaluator, errors: 
     domain = scope.jets.domain
     for node in nodes:
         if isinstance(node, syntax.Field):
-            scope.fields[node.name.text] = Field(node.name.text, domain.names)
+            scope.fields |= real_fields(Field(node.name.text, domain.names), node.complex)
             with errors.gathering(node.span):
-                scope.fields[node.name.text] = declarations.field(node, evaluator)
+                scope.fields |= real_fields(declarations.field(node, evaluator), node.complex)
     if not (domain.space or domain.time):
         errors.add(Refusal("the spec has no coordinates", "add one: space x in [0, 1]"), START)
     if not scope.fields:
@@ -121,7 +118,7 @@ def _declare_fields(nodes: Sequence[syntax.Node], evaluator: Evaluator, errors: 
         errors.raise_any()
     for name, declaration in scope.declarations.items():
         for stem, _ in scope.readings(name):
-            if stem in scope.fields:
+            if isinstance(scope.declarations[stem], syntax.Field):
                 message = f"'{name}' also reads as a derivative of '{stem}'"
                 errors.add(Refusal(message, "choose another name"), declaration.span)
 
@@ -135,7 +132,8 @@ def _check_let(node: syntax.Let, evaluator: Evaluator) -> None:
     elif "table" not in evaluator.scope.declarations:
         match node.value:
             case syntax.Call(callee=syntax.Name(text="table")):
-                evaluator.value(node.value)
+                bound = {p.text: tensors.tensor(symbol(f"{p.text}.")) for p in node.parameters}
+                evaluator.binding(bound).value(node.value)
 
 
 def _answer(
@@ -145,9 +143,15 @@ def _answer(
     scope = evaluator.scope
     sides = [evaluator.value(node.name), evaluator.value(node.value)]
     targets, values = tensors.alike(sides, "the two sides")
+    rows = []
     for target, value in zip(targets.flat, values.flat, strict=True):
+        if isinstance(target, Complex):
+            rows += zip(pair(target), pair(value), strict=True)
+        else:
+            rows.append((target, real(value, f"the value of '{target}'")))
+    for target, value in rows:
         name = str(target)
-        if not isinstance(scope.declarations.get(name), syntax.Field | syntax.Unknown):
+        if not (name in scope.fields or isinstance(scope.declarations.get(name), syntax.Unknown)):
             raise Refusal(f"'{node.name.text}' is not a field or an unknown", span=node.name.span)
         if name in answers:
             line, _ = scope.source.position(answers[name].span)
@@ -156,6 +160,8 @@ def _answer(
         allowed = {*scope.values, *(scope.fields[name].axes if name in scope.fields else ())}
         if others := sorted({free.name for free in value.free_symbols} - allowed):
             raise Refusal(f"this cannot depend on '{others[0]}'", span=node.value.span)
+        check_ranges([value], Place(), scope)
+        check_constants(value, scope.values)
         answers[name] = Answer(node.span, name, value)
 
 

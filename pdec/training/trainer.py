@@ -12,6 +12,7 @@ from pdec.runtime import ResidualModule
 from pdec.settings import Settings
 from pdec.training.advice import advise
 from pdec.training.outcome import Outcome, Progress, Status
+from pdec.training.reports import reports_of
 from pdec.training.run import Candidate, Run, Spent
 from pdec.training.strategy import solve
 from pdec.training.workers import hired
@@ -42,6 +43,7 @@ def train(
             name: {"value": value, "std": run.best.deviations.get(name)}
             for name, value in model.unknowns.items()
         },
+        reports_of(module, model),
         advice=advise(status, run.best, settings.tol),
     )
 
