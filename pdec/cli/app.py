@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from pdec.cli.check import check
 from pdec.cli.compile import compile_specs
 from pdec.cli.eval import evaluate
 from pdec.cli.exits import Exit
@@ -59,6 +60,7 @@ def _without_traceback(command: Callable[..., None]) -> Callable[..., None]:
 
 
 app.command("compile")(_without_traceback(compile_specs))
+app.command("check")(_without_traceback(check))
 app.command("train")(_without_traceback(train))
 app.command("eval")(_without_traceback(evaluate))
 app.command("plot")(_without_traceback(plot))

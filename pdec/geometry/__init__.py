@@ -2,6 +2,7 @@
 
 from pdec.geometry.domain import Axis, Domain, Place, Sample
 from pdec.geometry.formula import Formula
+from pdec.geometry.meshes import Mesh
 from pdec.geometry.polygons import Polygon
 from pdec.geometry.predicates import All, AnyOf, Compare, Inside, Not, OnEdge, Predicate
 from pdec.geometry.regions import Combined, Region
@@ -19,6 +20,7 @@ __all__ = [
     "Ellipsoid",
     "Formula",
     "Inside",
+    "Mesh",
     "Not",
     "OnEdge",
     "Place",

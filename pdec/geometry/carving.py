@@ -11,6 +11,7 @@ import numpy as np
 from pdec.geometry import regions, sweeps
 from pdec.geometry.domain import Domain
 from pdec.geometry.formula import Array, Mask
+from pdec.geometry.meshes import Mesh
 from pdec.geometry.patches import Cell, Patch
 from pdec.geometry.polygons import Polygon
 from pdec.geometry.portions import Portion
@@ -35,7 +36,7 @@ def interior(domain: Domain, region: Region, cell: Cell) -> Iterator[Patch]:
         keeps = partial(regions.inside, own)
         if (clipped := _clipped(cell, host, 0.0)) is None:
             continue
-        if isinstance(host, Box):
+        if isinstance(host, Box | Mesh):
             yield from _boxed(domain, clipped, keeps, every)
         else:
             cutters = _cutters(domain, host, every, window)
@@ -84,7 +85,7 @@ def _hosts(region: Region, window: Box) -> list[Solid]:
 def _volume(solid: Solid) -> float:
     if isinstance(solid, Box):
         return float(np.subtract(solid.high, solid.low).prod())
-    return sweeps.body(solid).measure
+    return solid.shell.volume if isinstance(solid, Mesh) else sweeps.body(solid).measure
 
 
 def _boxed(domain: Domain, whole: Cell, keeps: Keeps, solids: Sequence[Solid]) -> Iterator[Patch]:

@@ -10,6 +10,8 @@ from pdec.geometry.cube import kronecker
 from pdec.geometry.curves import curves
 from pdec.geometry.cutting import cut, trimmed_patch
 from pdec.geometry.domain import Domain, Place
+from pdec.geometry.facets import Facets
+from pdec.geometry.flats import split_flats
 from pdec.geometry.formula import Array
 from pdec.geometry.patches import Cell, Patch, Trimmed, cells
 from pdec.geometry.portions import Portion
@@ -77,7 +79,8 @@ def _boundary(
         else:
             boxes = [shape for shape in shapes(where) if isinstance(shape, Box)]
             for face in carving.surface(domain, region, cell, boxes):
-                yield from _face(domain, face, where)
+                for part, left in split_flats(domain, face, where):
+                    yield from _face(domain, part, left)
 
 
 def _face(domain: Domain, face: Patch, where: Predicate) -> Iterator[Patch]:
@@ -86,6 +89,8 @@ def _face(domain: Domain, face: Patch, where: Predicate) -> Iterator[Patch]:
     left = settled(where, partial(_throughout, domain, points))
     if isinstance(left, bool):
         yield from [face] if left else []
+    elif isinstance(face, Portion) and isinstance(face.sweep, Facets) and shapes(left):
+        yield from trimmed_patch(face, domain, left)
     elif isinstance(face, Portion):
         for part in cut(face.cell, domain, left):
             for patch in carving.narrowed(domain, face, _cell(part)):

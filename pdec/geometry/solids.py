@@ -13,6 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from pdec.geometry.formula import Array, Mask
+from pdec.geometry.meshes import Mesh
 from pdec.geometry.polygons import Polygon
 
 Point: TypeAlias = tuple[float, ...]
@@ -114,7 +115,7 @@ class Cylinder:
         return np.asarray(np.maximum(ends, np.hypot(*across) - self.radius))
 
 
-Solid: TypeAlias = Box | Ellipsoid | Cylinder | Polygon
+Solid: TypeAlias = Box | Ellipsoid | Cylinder | Polygon | Mesh
 
 
 def box(low: Array, high: Array) -> Box:

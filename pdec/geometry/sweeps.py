@@ -12,7 +12,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from pdec.geometry.facets import Facets
 from pdec.geometry.formula import Array
+from pdec.geometry.meshes import Mesh
 from pdec.geometry.outlines import circle
 from pdec.geometry.polygons import Polygon
 from pdec.geometry.solids import Cylinder, Ellipsoid
@@ -147,7 +149,7 @@ class Trapezoids:
         return np.column_stack([left, y]), np.column_stack([right - left, 0 * y])
 
 
-Sweep: TypeAlias = Slab | Fan | Sphere | Rod | Tube | Trapezoids
+Sweep: TypeAlias = Slab | Fan | Sphere | Rod | Tube | Trapezoids | Facets
 
 
 def body(solid: Ellipsoid | Cylinder | Polygon) -> Sweep:
@@ -156,7 +158,9 @@ def body(solid: Ellipsoid | Cylinder | Polygon) -> Sweep:
     return Rod(solid) if isinstance(solid, Cylinder) else Trapezoids(solid)
 
 
-def faces(solid: Ellipsoid | Cylinder) -> list[Sweep]:
+def faces(solid: Ellipsoid | Cylinder | Mesh) -> list[Sweep]:
+    if isinstance(solid, Mesh):
+        return [Facets(solid.shell, np.flatnonzero(solid.shell.areas))]
     if isinstance(solid, Ellipsoid):
         return [Sphere(solid)]
     axis, radii = solid.frame[0], solid.radius * solid.frame[1:]
@@ -166,6 +170,8 @@ def faces(solid: Ellipsoid | Cylinder) -> list[Sweep]:
 
 def normals(face: Sweep, points: Array) -> Array:
     """Out of the face's solid."""
+    if isinstance(face, Facets):
+        return face.normals(points)
     if isinstance(face, Sphere):
         return face.ball.scaled(points)
     if isinstance(face, Tube):
@@ -177,6 +183,8 @@ def normals(face: Sweep, points: Array) -> Array:
 
 def distances(face: Sweep, points: Array) -> Array:
     """How far points on a curved solid's edge are from this one of its faces."""
+    if isinstance(face, Facets):
+        return np.where(face.holds(points), 0.0, np.inf)
     if isinstance(face, Tube):
         return np.abs(np.hypot(*face.cylinder.local(points).T[1:]) - face.cylinder.radius)
     if isinstance(face, Fan) and face.normal is not None:

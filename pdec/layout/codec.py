@@ -18,6 +18,7 @@ import numpy as np
 
 from pdec.errors import InputError
 from pdec.geometry.formula import Formula, is_formula
+from pdec.geometry.meshes import Mesh
 
 MOST_DEPTH = 150
 _PACKAGES = ("pdec.geometry", "pdec.layout")
@@ -47,6 +48,8 @@ def _encoded(value: Any, depth: int) -> Any:
         return value
     if isinstance(value, tuple):
         return [_encoded(item, depth + 1) for item in value]
+    if isinstance(value, Mesh):
+        value = value.standalone()
     kind = type(value)
     if _records().get(kind.__name__) is not kind:
         raise TypeError(f"a {kind.__name__} cannot be stored: use tuples and frozen records")

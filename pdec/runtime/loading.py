@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pdec.errors import InputError
+from pdec.geometry.meshes import look_in
 from pdec.runtime.module import ResidualModule
 
 
@@ -23,6 +24,7 @@ def load_text(code: str, folder: Path | str = ".") -> ResidualModule:
     """Run generated code that is in no file. `folder` holds the files that its spec names."""
     module = _instantiate(code, "<generated>")
     module.folder = Path(folder).resolve()
+    look_in(module.folder)
     return module
 
 

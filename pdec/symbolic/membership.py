@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import sympy
 
 from pdec.geometry.formula import Array
+from pdec.geometry.meshes import Mesh
 from pdec.geometry.regions import Combined, Region
 from pdec.geometry.solids import Box, Cylinder, Ellipsoid
 from pdec.language.diagnostics import Refusal
@@ -35,6 +36,9 @@ def membership(region: Region, point: Sequence[sympy.Expr]) -> sympy.Basic:
                 for row in region.frame.tolist()
             )
             return sympy.And(_between(0.0, along, region.length), _below(a**2 + b**2, radius**2))
+        case Mesh():
+            message = "'inside' a mesh is not implemented in an expression"
+            raise Refusal(message, "give each part its own equation, with 'in REGION'")
     if len(region.trapezoids) > MOST_TRAPEZOIDS:
         message = f"in an expression, a polygon may have about {MOST_TRAPEZOIDS} vertices at most"
         raise Refusal(message, "give each part its own equation, with 'in REGION'")

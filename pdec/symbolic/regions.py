@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pdec.errors import InputError
+from pdec.geometry.meshes import read_mesh
 from pdec.geometry.polygons import Polygon
 from pdec.geometry.regions import Combined, Region, bounds
 from pdec.geometry.solids import Box, Cylinder, Ellipsoid, Point
 from pdec.language import syntax
-from pdec.language.diagnostics import Refusal, did_you_mean, located, not_implemented
+from pdec.language.diagnostics import Refusal, did_you_mean, located
 from pdec.symbolic.formulas import number
 from pdec.tables import read_table
 
@@ -222,7 +223,16 @@ def _outline(name: str, evaluator: Evaluator) -> list[Point]:
 
 
 def _mesh(call: syntax.Call, evaluator: Evaluator) -> Region:
-    raise not_implemented("'mesh'", call.callee.span)
+    match call.arguments:
+        case (syntax.String(text=name),):
+            try:
+                mesh = read_mesh(evaluator.scope.folder, name)
+            except InputError as error:
+                message, _, hint = str(error).partition("; ")
+                raise Refusal(message, hint or "paths are relative to the spec") from None
+            evaluator.scope.outlines.add(name)
+            return mesh
+    raise Refusal("a mesh takes the name of an STL file, in quotes", 'write mesh("part.stl")')
 
 
 _SHAPES: dict[str, Callable[[syntax.Call, Evaluator], Region]] = {

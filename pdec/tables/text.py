@@ -16,7 +16,7 @@ def read_text(path: str | PathLike[str], most_bytes: int = MOST_BYTES) -> str:
     # An empty sample turns off the guessing by language, which misreads short formulas: the
     # first of these encodings that fits the bytes is taken.
     match = from_bytes(
-        _read_bytes(path, most_bytes),
+        read_bytes(path, most_bytes),
         cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
         steps=1,
         chunk_size=0,
@@ -27,7 +27,7 @@ def read_text(path: str | PathLike[str], most_bytes: int = MOST_BYTES) -> str:
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _read_bytes(path: str | PathLike[str], most_bytes: int) -> bytes:
+def read_bytes(path: str | PathLike[str], most_bytes: int) -> bytes:
     try:
         with open(path, "rb") as stream:
             content = stream.read(most_bytes + 1)

@@ -1,0 +1,1 @@
+"""What `pdec check` says and draws about a problem."""
