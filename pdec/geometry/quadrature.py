@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
+from pdec.geometry.cubature import cubature
 from pdec.geometry.domain import Domain, Place, Sample
 from pdec.geometry.formula import Array
+from pdec.geometry.iterated import unit_rule
 from pdec.geometry.lattice import lattice
 from pdec.geometry.patches import Cell
 from pdec.geometry.sampling import joined, patches, sample
@@ -28,7 +29,8 @@ def even_breaks(domain: Domain) -> list[Array]:
 def quadrature(domain: Domain, place: Place, breaks: Sequence[Array]) -> Sample:
     """Nodes and weights over space, for an integrand that is smooth between each axis' `breaks`.
 
-    The other axes stand at their lower ends.
+    The other axes stand at their lower ends. A place with a patch that has no chart gets the
+    weights of a lattice, which are of low order.
     """
     space = len(domain.space)
     rest = tuple((axis.name, axis.low) for axis in domain.axes[space:])
@@ -37,8 +39,14 @@ def quadrature(domain: Domain, place: Place, breaks: Sequence[Array]) -> Sample:
     if space not in _NODES:
         return sample(domain, place, _SCATTERED)
     parts = patches(domain, place)
-    if parts and all(isinstance(part, Cell) for part in parts):
-        return joined([_on_cell(c, breaks, _NODES[space]) for c in parts if isinstance(c, Cell)])
+    rules = [
+        _on_cell(part, breaks, _NODES[space])
+        if isinstance(part, Cell)
+        else cubature(domain, part, breaks[:space])
+        for part in parts
+    ]
+    if rules and all(rule is not None for rule in rules):
+        return joined([rule for rule in rules if rule is not None])
     lines = [gauss_rule(own, np.full(len(own) - 1, 2 * _NODES[space]))[0] for own in breaks]
     return lattice(domain, place, lines)
 
@@ -52,8 +60,7 @@ def on_intervals(low: Array, high: Array, breaks: Array) -> tuple[Array, Array, 
     edges = np.sort(np.hstack([fixed, inner]), axis=1)
     owner, panel = np.nonzero((np.diff(edges, axis=1) > 1e-9) & (span != 0))
     start, end = edges[owner, panel][:, None], edges[owner, panel + 1][:, None]
-    unit, weights = _legendre(_NODES[1])
-    unit, weights = (unit + 1) / 2, weights / 2
+    unit, weights = unit_rule(_NODES[1])
     # In the end panels, the substitution x = u^2 removes a singularity of 1/sqrt(x).
     first, last = start == 0, end == 1
     weights = np.where(first | last, 2 * unit * weights, weights) * (end - start) * span[owner]
@@ -64,10 +71,10 @@ def on_intervals(low: Array, high: Array, breaks: Array) -> tuple[Array, Array, 
 
 def gauss_rule(breaks: Array, counts: np.ndarray) -> tuple[Array, Array]:
     """Nodes and weights, with `counts` of them in the cells between `breaks`."""
-    rules = zip(*map(_legendre, counts.tolist()), strict=True)
+    rules = zip(*map(unit_rule, counts.tolist()), strict=True)
     nodes, weights = (np.concatenate(parts) for parts in rules)
-    half = np.repeat(np.diff(breaks) / 2, counts)
-    return np.repeat(breaks[:-1], counts) + half * (1 + nodes), half * weights
+    widths = np.repeat(np.diff(breaks), counts)
+    return np.repeat(breaks[:-1], counts) + widths * nodes, widths * weights
 
 
 def _on_cell(cell: Cell, breaks: Sequence[Array], count: int) -> Sample:
@@ -81,8 +88,3 @@ def _on_cell(cell: Cell, breaks: Sequence[Array], count: int) -> Sample:
     points = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1).reshape(len(weights), -1)
     normals = None if cell.normal is None else np.tile(cell.normal, (len(weights), 1))
     return Sample(points, weights, normals)
-
-
-@cache
-def _legendre(count: int) -> tuple[Array, Array]:
-    return np.polynomial.legendre.leggauss(count)
