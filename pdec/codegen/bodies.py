@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 import sympy
+from sympy.simplify.cse_main import tree_cse
 
 from pdec.codegen.expressions import ATOM, Code, ExpressionPrinter
 from pdec.codegen.literals import INDENT, WIDTH, bracketed, number, packed, string, tuple_of
@@ -14,6 +15,7 @@ from pdec.codegen.names import GLOBALS, Scope
 from pdec.symbolic.problem import Constant
 
 ROOM = WIDTH - 2 * len(INDENT)
+_MOST_PAIRED = 400
 
 
 class Body:
@@ -43,7 +45,10 @@ class Body:
         """The formulas' code, after statements for what they have in common."""
         # No key holds a space, so these symbols differ from the user's.
         fresh = sympy.numbered_symbols("shared ", start=len(self._symbols))
-        shared, results = sympy.cse(lower(tuple(formulas)), fresh, order="none")
+        lowered = lower(tuple(formulas))
+        # `cse` also looks for shared factors in every pair of products, which is quadratic.
+        few = len(sympy.Tuple(*lowered).atoms(sympy.Mul, sympy.Add)) <= _MOST_PAIRED
+        shared, results = (sympy.cse if few else tree_cse)(lowered, fresh, order="none")
         for symbol, formula in shared:
             self._symbols[symbol.name] = self._keep(self._printer.print(formula))
         return [self._printer.print(result) for result in results]

@@ -114,6 +114,10 @@ class Errors:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.found: set[Diagnostic] = set()
+        self.warnings: set[Diagnostic] = set()
+
+    def warn(self, doubt: Refusal, span: Span) -> None:
+        self.warnings.add(self.source.diagnostic(doubt.span or span, doubt.message, doubt.hint))
 
     def add(self, refusal: Refusal, span: Span) -> None:
         self.found.add(self.source.diagnostic(refusal.span or span, refusal.message, refusal.hint))

@@ -12,13 +12,16 @@ from lark import Lark, UnexpectedCharacters, UnexpectedToken
 from pdec.language import syntax
 from pdec.language.building import build
 from pdec.language.diagnostics import Errors, Refusal, Span, did_you_mean
+from pdec.language.habits import form_hint, habit
+from pdec.language.limits import check_expansion, check_length
 from pdec.language.lines import STATEMENT_KEYWORDS, check_brackets, logical_lines, without_comments
 
 _RESERVED = (*STATEMENT_KEYWORDS, "in", "on", "at", "if", "else", "and", "or", "not")
 _REPLACEMENTS = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "{": "("}
 _REPLACEMENTS |= {"}": ")", "“": '"', "”": '"', "%": "#"}
 _REPLACEMENTS |= {"|": "abs(...)", "∂": "a derivative like u_t", "∇": "grad, div or lap"}
-_REPLACEMENTS |= {";": "one statement a line"}
+_REPLACEMENTS |= {";": "one statement a line", "√": "sqrt(...)", "∫": "integral(...)"}
+_REPLACEMENTS |= {"∞": "a large number, since bounds are finite", "!": "prod(i, i = 1..n)"}
 
 
 @cache
@@ -36,12 +39,14 @@ def _parser() -> Lark:
 def parse(errors: Errors) -> tuple[syntax.Node, ...]:
     """The statements of `errors.source`. One that does not parse is reported, and is `Broken`."""
     text = without_comments(errors.source.text)
+    check_length(text, errors)
     statements: list[syntax.Node] = []
     for span in logical_lines(text):
         parsed = None
         with errors.gathering(span):
             parsed = _parse(text, span, "statement")
         statements += parsed or [_broken(text, span)]
+    check_expansion(statements, errors)
     return tuple(statements)
 
 
@@ -62,12 +67,15 @@ def _parse(text: str, span: Span, start: str) -> Any:
     except UnexpectedCharacters as error:
         at = span.start + (error.pos_in_stream or 0)
         hint = f"write {_REPLACEMENTS[text[at]]}" if text[at] in _REPLACEMENTS else ""
-        raise Refusal(f"{text[at]!r} cannot be used here", hint, Span(at, at + 1)) from None
+        cause = habit(line, at - span.start) or (f"{text[at]!r} cannot be used here", hint)
+        raise Refusal(*cause, Span(at, at + 1)) from None
     except UnexpectedToken as error:
         ended = error.token.type == "$END"
         at = len(line) if ended else error.token.start_pos or 0
         word = "" if ended else str(error.token)
-        message, hint = _explain(line[:at].rstrip(), word, error)
+        message, hint = habit(line, at) or _explain(line[:at].rstrip(), word, error)
+        if start == "statement" and not hint:
+            hint = form_hint(line)
         here = Span(span.start + at, span.start + at + len(word))
         raise Refusal(message, hint, here) from None
 
@@ -102,7 +110,7 @@ def _joining_hint(previous: str, word: str) -> str:
         return "a place starts with 'in', 'on' or 'at', as in at t = 0"
     if previous in ("sin", "cos", "tan", "exp", "log", "ln", "sqrt", "grad", "div", "curl", "lap"):
         return f"a function needs brackets: {previous}({word})"
-    return f"to multiply, write {previous}*{word}"
+    return f"to multiply, write {'(...)' if previous == ')' else previous}*{word}"
 
 
 _WANTED = (

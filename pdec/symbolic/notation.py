@@ -19,12 +19,27 @@ _SYNONYMS = {
     "acos": ("arccos",),
     "atan": ("arctan",),
 }
+_PLACE = "name a side by its coordinate, as in 'on x = 0', or write 'on boundary'"
+_RECIPES = {
+    "e": "for Euler's number write exp(1), and for its powers exp(x)",
+    "log10": "write log(x)/log(10)",
+    "log2": "write log(x)/log(2)",
+    "pow": "write a power with ^, as in x^2",
+    "cot": "write 1/tan(x)",
+    "sec": "write 1/cos(x)",
+    "csc": "write 1/sin(x)",
+    "Boundary": "write 'on boundary'",
+    **dict.fromkeys(("heaviside", "Heaviside", "step"), "write a step like (1 if x > 0 else 0)"),
+    **dict.fromkeys(("dirac", "Dirac", "DiracDelta", "δ"), "write delta(x - a)"),
+    **dict.fromkeys(("int", "integrate"), "write integral(...)"),
+    **dict.fromkeys(("left", "right", "top", "bottom", "edges", "walls", "boundaries"), _PLACE),
+}
 
 
 def respelling(name: str, declarations: Mapping[str, syntax.Node]) -> str:
     """A hint, or nothing if the name is no known notation."""
-    if name == "e":
-        return "for Euler's number write exp(1), and for its powers exp(x)"
+    if name in _RECIPES:
+        return _RECIPES[name]
     if name == "π":
         return "write pi"
     for function, synonyms in _SYNONYMS.items():
@@ -32,7 +47,21 @@ def respelling(name: str, declarations: Mapping[str, syntax.Node]) -> str:
             return f"write {function}(...)"
     if name.startswith("Δ") and name[1:] in declarations:
         return f"for the Laplacian write lap({name[1:]})"
-    return _differential(name, declarations) or _power(name)
+    return _differential(name, declarations) or _power(name) or _run_together(name, declarations)
+
+
+def _run_together(name: str, declarations: Mapping[str, syntax.Node]) -> str:
+    """For `uxx`, `kx` and `sinx`."""
+    axes = {own for own, node in declarations.items() if isinstance(node, syntax.Extent)}
+    for head, tail in ((name[:cut], name[cut:]) for cut in range(1, len(name))):
+        if isinstance(declarations.get(head), syntax.Field) and set(tail) <= axes:
+            product = "*".join([head, *tail])
+            return f"for a derivative write {head}_{tail}, and to multiply {product}"
+        if head in declarations and tail in declarations:
+            return f"to multiply, write {head}*{tail}"
+        if head in ("sin", "cos", "tan", "exp", "log", "ln", "sqrt") and tail in declarations:
+            return f"a function needs brackets: {head}({tail})"
+    return ""
 
 
 def _differential(name: str, declarations: Mapping[str, syntax.Node]) -> str:

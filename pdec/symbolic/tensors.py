@@ -14,6 +14,7 @@ from pdec.language.diagnostics import Refusal
 Tensor: TypeAlias = NDArray[Any]
 
 MOST_COMPONENTS = 10_000
+MOST_PRODUCTS = 20_000
 
 
 def tensor(items: Any) -> Tensor:
@@ -35,13 +36,18 @@ def describe(value: Tensor) -> str:
 
 def scalar(value: Tensor) -> sympy.Expr:
     if value.ndim:
-        raise Refusal(f"expected a scalar, but this is {describe(value)}")
+        hint = "take a component with [1], or a size with norm(...); name a vector with 'let'"
+        raise Refusal(f"expected a scalar, but this is {describe(value)}", hint)
     return value.item()
 
 
-def stack(items: Sequence[Tensor]) -> Tensor:
-    if sum(item.size for item in items) > MOST_COMPONENTS:
+def check_components(count: int) -> None:
+    if count > MOST_COMPONENTS:
         raise Refusal(f"this has more than the limit of {MOST_COMPONENTS:,} components")
+
+
+def stack(items: Sequence[Tensor]) -> Tensor:
+    check_components(sum(item.size for item in items))
     return np.stack(alike(items, "the components"))
 
 
@@ -50,7 +56,9 @@ def alike(values: Sequence[Tensor], what: str) -> list[Tensor]:
     shaped = [value for value in values if value.ndim or value.item() != 0] or values
     for value in shaped:
         if value.shape != shaped[0].shape:
-            raise Refusal(f"{what} differ in shape: {describe(shaped[0])} and {describe(value)}")
+            shapes = f"{describe(shaped[0])} and {describe(value)}"
+            hint = "write a vector like (a, b), or take a component with [1] or dot(...)"
+            raise Refusal(f"{what} differ in shape: {shapes}", hint)
     return [np.broadcast_to(value, shaped[0].shape) for value in values]
 
 
@@ -68,8 +76,8 @@ def dot(left: Tensor, right: Tensor) -> Tensor:
     """Contracts the last index of `left` with the first of `right`."""
     if not left.ndim or not right.ndim or left.shape[-1] != len(right):
         raise Refusal(f"'dot' cannot join {describe(left)} and {describe(right)}")
-    if left.size * right.size > 100 * MOST_COMPONENTS * len(right) ** 0.5:
-        raise Refusal("this product has too many components")
+    if left.size * right.size > MOST_PRODUCTS * len(right):
+        raise Refusal(f"this is past the limit of {MOST_PRODUCTS:,} products in one 'dot'")
     return tensor(np.tensordot(left, right, axes=1))
 
 

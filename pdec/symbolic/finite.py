@@ -1,0 +1,36 @@
+"""Constants stay symbols in formulas, so their arithmetic is checked apart, with their values."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+
+import sympy
+
+from pdec.language.diagnostics import Refusal
+from pdec.symbolic.formulas import Values, number
+
+
+def check_constants(expression: sympy.Expr, values: Values) -> None:
+    """Refuses `1/a` with `a = 0`. A branch may be guarded by its condition, so is left alone."""
+    seen, pending = set(), [expression]
+    while pending:
+        part = pending.pop()
+        if part in seen or part.is_Atom or isinstance(part, sympy.Piecewise):
+            continue
+        seen.add(part)
+        names = sorted(free.name for free in part.free_symbols)
+        if not all(name in values for name in names):
+            pending += reversed(part.args)
+        elif names and not _finite(part, values):
+            given = ", ".join(f"{name} = {values[name]:g}" for name in names)
+            hint = "look for a division by zero, a root of a negative number, or a huge power"
+            formula = str(part).replace("**", "^")
+            raise Refusal(f"{formula} is not a finite real number with {given}", hint)
+
+
+def _finite(part: sympy.Expr, values: Values) -> bool:
+    # What has no plain formula, such as a table's value, is left to training.
+    with suppress(Refusal, TypeError):
+        return math.isfinite(number(part, values))
+    return True
