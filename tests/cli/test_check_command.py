@@ -56,8 +56,8 @@ def test_each_piece_is_drawn_in_its_own_colour(pdec, here, spec, pieces):
     (here / "plate.pde").write_text(PLATE)
     assert pdec("check", f"{spec}.pde", "--plot", "out.png").exit_code == 0
     pixels = imread(here / "out.png")[..., :3]
-    beside_legend = pixels[:, 70:]
-    seen = [(np.abs(beside_legend - to_rgb(c)).max(axis=-1) < 0.01).sum() > 20 for c in COLOURS]
+    above_legend = pixels[: -35 * pieces]
+    seen = [(np.abs(above_legend - to_rgb(c)).max(axis=-1) < 0.01).sum() > 20 for c in COLOURS]
     assert np.flatnonzero(seen).tolist() == list(range(pieces))
 
 
