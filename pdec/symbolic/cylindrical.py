@@ -10,9 +10,10 @@ import numpy as np
 import sympy
 
 from pdec.language import syntax
-from pdec.language.diagnostics import Refusal
+from pdec.language.diagnostics import Errors, Refusal
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.jets import Jets
+from pdec.symbolic.scope import Scope
 from pdec.symbolic.tensors import Tensor, describe
 
 ANGLES = ("theta", "θ", "ϑ", "phi", "φ", "ϕ", "varphi", "angle")
@@ -39,13 +40,11 @@ def angle(jets: Jets) -> str | None:
     return next((axis.name for axis in jets.domain.space if axis.name.lower() in ANGLES), None)
 
 
-def warnings(jets: Jets) -> tuple[str, ...]:
-    if not (jets.cartesian and (name := angle(jets))):
-        return ()
-    return (
-        f"'lap' is Cartesian, but '{name}' looks like an angle; in polar coordinates, "
-        f"write it out as u_rr + u_r/r + diff(u, {name}, 2)/r^2",
-    )
+def warn_of_angle(scope: Scope, errors: Errors) -> None:
+    if scope.jets.cartesian and (name := angle(scope.jets)):
+        message = f"'{name}' looks like an angle, but 'lap' treats it as a Cartesian coordinate"
+        hint = f"in polar coordinates, write u_rr + u_r/r + diff(u, {name}, 2)/r^2"
+        errors.warn(Refusal(message, hint), scope.declarations[name].span)
 
 
 def radial(jets: Jets) -> int:

@@ -82,6 +82,7 @@ def read(
         settings=tuple(chosen.items()),
         reports=read_reports(nodes, evaluator, errors),
     )
+    cylindrical.warn_of_angle(scope, errors)
     return model, scope
 
 

@@ -159,3 +159,21 @@ def test_training_gives_the_reports(load):
 def test_an_extremum_does_not_magnify_an_error_on_the_axis(load):
     truths = {"maximum(lap(u))": 4, "minimum(u)": 0}
     check(load, PIPE, lambda r, z: r**2 + 1e-6 * r, truths, 1e-3)
+
+
+WALL = """
+space x in [0, 1], y in [0, 1]
+field T
+let k = 400 if y > 0.5 else 1.38
+div(k*grad(T)) = 0
+k*dn(T) = 200 on y = 1
+T = 293.15 on y = 0
+dn(T) = 0 on rest
+report top = integral(k*dn(T) on y = 1), bottom = integral(k*dn(T) on y = 0), hot = maximum(T)
+"""
+
+
+def test_the_heat_that_enters_a_layered_wall_leaves_it(load):
+    reports = train(load(WALL), Settings(threads=1)).reports
+    hot = 293.15 + 100 / 1.38 + 100 / 400
+    assert reports == pytest.approx({"top": 200, "bottom": -200, "hot": hot}, rel=1e-3)
