@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from dataclasses import astuple
 
 from pdec.geometry import Axis, Place
 from pdec.inspection.pieces import bare_boundary, cited, described, pieces, printable
@@ -22,12 +24,12 @@ def sections(problem: Problem) -> list[tuple[str, list[str]]]:
         "Unknowns": map(_unknown, layout.unknowns),
         "Equations": _equations(layout),
         "Conditions": _conditions(layout),
-        "Derived conditions": (f"{t.kind}, {cited(t)}" for t in layout.terms if t.kind in _DERIVED),
+        "Derived conditions": _derived(problem),
         "Data": (
             printable(f"{file.path}: {', '.join(name for name, _ in file.columns)}")
             for file in layout.observations
         ),
-        "Clashing corners": map(printable, getattr(problem, "corners", ())),
+        "Clashing corners": (_corner(*astuple(own)) for own in getattr(problem, "corners", ())),
         "Notes": map(printable, layout.notes),
         "Warnings": map(printable, problem.warnings),
     }
@@ -60,3 +62,25 @@ def _conditions(layout: Layout) -> Iterator[str]:
         yield from (f"  {line}" for line in piece.lines)
     if (bare := bare_boundary(layout)) is not None:
         yield from (described(layout.domain, bare), "  no condition")
+
+
+def _derived(problem: Problem) -> Iterator[str]:
+    outputs = {method.name: method.outputs for method in problem.methods}
+    for term in problem.layout.terms:
+        if term.kind in _DERIVED:
+            at = "".join(f" at {name} = {value:g}" for name, value in term.place.fixed)
+            yield f"{term.kind}{at}, from {cited(term)}"
+        if term.kind == "interface":
+            # The compiler names the limit that probe k takes `T@k`.
+            signs = {str(k): "+" if p.side > 0 else "-" for k, p in enumerate(term.form.probes, 1)}
+            for output in outputs[term.form.method]:
+                yield f"  {_with_sides(str(output), signs)} = 0"
+
+
+def _with_sides(formula: str, signs: dict[str, str]) -> str:
+    return re.sub(r"@(\d+)", lambda found: f"({signs.get(found[1], '')})", formula)
+
+
+def _corner(name: str, where: str, lines: tuple[int, int], values: tuple[float, float]) -> str:
+    given = (f"{value:g} by line {line}" for value, line in zip(values, lines, strict=True))
+    return f"at {where}, {name} is {' and '.join(given)}"

@@ -92,3 +92,12 @@ def test_a_part_is_drawn_solved_and_evaluated_with_its_file_gone(pdec, here):
     exact = np.exp(-0.3) * np.sin(0.9) * np.cos(0.2)
     assert float(solid.split(",")[-1]) == pytest.approx(exact, abs=1e-2)
     assert bore.endswith(",")
+
+
+def test_an_interface_is_listed_with_its_formulas(pdec, here):
+    ends = "T = 0  on x = 0\nT = 1  on x = 1\n"
+    spec = f"space x in [0, 1]\nfield T\nlet k = 3 if x > 0.5 else 2\ndiv(k*grad(T)) = 0\n{ends}"
+    (here / "wall.pde").write_text(spec)
+    shown = pdec("check", "wall.pde").output
+    for expected in ("interface at x = 0.5", "T(+) - T(-) = 0", "3*T_x(+) - 2*T_x(-) = 0"):
+        assert expected in shown
