@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from pdec.geometry.formula import Array, Mask
+from pdec.geometry.formula import Array, Formula, Mask
 from pdec.geometry.predicates import Predicate
 from pdec.geometry.regions import Combined, Region, closure
 from pdec.geometry.solids import Box
@@ -108,12 +108,14 @@ class Domain:
 class Place:
     """The whole domain, or its boundary in space, cut down by `where` and by `fixed` coordinates.
 
-    Periodic sides are not boundary.
+    Periodic sides are not boundary. With `across` it is an interface, whose normals point to where
+    that formula grows: the slice that is `fixed`, or else where the formula changes sign.
     """
 
     boundary: bool = False
     where: Predicate | None = None
     fixed: tuple[tuple[str, float], ...] = ()
+    across: Formula | None = None
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from pdec.geometry.cube import kronecker
 from pdec.geometry.curves import Curve
 from pdec.geometry.domain import Domain, Place, Sample
 from pdec.geometry.formula import Array
+from pdec.geometry.interfaces import Interface, LevelSet
 from pdec.geometry.outlines import turning
 from pdec.geometry.patches import Cell, Patch, Trimmed
 from pdec.geometry.polygons import Indices, between
@@ -46,6 +47,10 @@ def _on_grid(domain: Domain, patch: Patch, lines: Sequence[Array]) -> Sample:
         case Trimmed(whole=whole, where=where):
             found = _on_grid(domain, whole, lines)
             return found.select(holds(where, domain, found.points))
+        case Interface():
+            return patch.kept(_on_grid(domain, patch.whole, lines))
+        case LevelSet():
+            return patch.pierced([_nodes(patch.face(column), lines) for column in patch.columns])
         case Cell():
             return _nodes(patch, lines)
         case Curve():

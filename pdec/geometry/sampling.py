@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from pdec.geometry.cube import kronecker, sobol
 from pdec.geometry.cutting import cut
 from pdec.geometry.domain import Domain, Place, Sample
+from pdec.geometry.interfaces import curved, flat
 from pdec.geometry.patches import Patch, cells
 from pdec.geometry.predicates import shapes
 from pdec.geometry.shaped import shaped_patches
@@ -32,7 +34,8 @@ def sample(
     """
     parts = patches(domain, place)
     if not parts or count <= 0:
-        normals = np.empty((0, len(domain.space))) if place.boundary else None
+        faced = place.boundary or place.across is not None
+        normals = np.empty((0, len(domain.space))) if faced else None
         return Sample(np.empty((0, len(domain.axes))), np.empty(0), normals)
     shares = _shares(parts, count)
     return joined([_draw(part, count * shares[index], rng) for index, part in enumerate(parts)])
@@ -51,6 +54,10 @@ def measure(domain: Domain, place: Place) -> float:
 @lru_cache(maxsize=1024)
 def patches(domain: Domain, place: Place) -> tuple[Patch, ...]:
     """The place as disjoint patches of one dimension."""
+    if place.across is not None:
+        if not place.fixed:
+            return tuple(curved(domain, place))
+        return tuple(flat(domain, place, patches(domain, replace(place, across=None))))
     found: list[Patch] = []
     if domain.region is not None or (place.where is not None and shapes(place.where)):
         found += shaped_patches(domain, place)

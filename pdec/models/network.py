@@ -19,6 +19,8 @@ from pdec.models.embeddings import EMBEDDINGS, Embedding
 from pdec.models.jets import Algebra, algebra_for
 from pdec.models.tape import Jet, Parameter, Tape
 
+_RIDGE = 1e-6
+
 
 @dataclass(frozen=True, eq=False)
 class Network:
@@ -82,6 +84,18 @@ class Network:
             after = f"matrix{depth + 1}"
             arrays[after] = torch.nn.functional.pad(arrays[after], (0, new - old))
         return replace(self, arrays=arrays)
+
+    def fitted(self, points: Tensor, values: Tensor) -> Network:
+        """With the head that best gives `values` `[n, outputs]`, by ridge regression."""
+        matrix, bias = f"matrix{len(self.layers)}", f"bias{len(self.layers)}"
+        unit = torch.eye(self.arrays[matrix].shape[1] + 1, dtype=points.dtype)
+        bare = replace(self, arrays={**self.arrays, matrix: unit[:, :-1], bias: unit[:, -1]})
+        algebra = algebra_for([(0,) * len(self.axes)])
+        features = bare.jets(bare.locate(points, algebra), Tape(algebra))[:, 0]
+        gram = features @ features.T + _RIDGE * len(points) * unit
+        head = torch.linalg.solve(gram, features @ values).T
+        arrays = {matrix: head[:, :-1].contiguous(), bias: head[:, -1].contiguous()}
+        return replace(self, arrays={**self.arrays, **arrays})
 
     def locate(self, points: Tensor, algebra: Algebra) -> Tensor:
         """The inputs' jets at `points` `[n, axes]`: all that does not depend on the weights."""

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from pdec.geometry import Domain, Place, Sample
 from pdec.geometry.formula import Array, evaluate
+from pdec.geometry.interfaces import beside
 from pdec.geometry.quadrature import even_breaks, on_intervals, quadrature
 from pdec.layout import Form, Integral, Need, Probe
 from pdec.runtime.module import ResidualModule
@@ -163,7 +164,11 @@ def _columns(domain: Domain, sample: Sample) -> dict[str, Array]:
 
 def _moved(probe: Probe, domain: Domain, columns: Mapping[str, Array]) -> Array:
     moves = {name: evaluate(formula, columns) for name, formula in probe.moves}
-    return np.stack([moves.get(name, columns[name]) for name in domain.names], axis=1)
+    points = np.stack([moves.get(name, columns[name]) for name in domain.names], axis=1)
+    if not probe.side:
+        return points
+    normals = [columns[key] for axis in domain.space if (key := f"normal.{axis.name}") in columns]
+    return beside(domain, points, np.stack(normals, axis=1) if normals else None, probe.side)
 
 
 def _tensor(values: Array, device: torch.device | str) -> Tensor:

@@ -10,6 +10,7 @@ from pdec.errors import InputError
 from pdec.language.diagnostics import Errors, Refusal, Source
 from pdec.language.parser import parse
 from pdec.layout import Layout, Term
+from pdec.symbolic.interfaces import with_interfaces
 from pdec.symbolic.lowering import Lowering
 from pdec.symbolic.model import Model
 from pdec.symbolic.observations import data_notes, lower_data
@@ -34,7 +35,9 @@ def analyse(
     model, scope = read(parse(errors), overrides, path.parent, errors)
     layout, methods = _lower(path.stem, model, scope, errors)
     errors.raise_any()
-    return Problem(layout, tuple(scope.constants), methods, text, tuple(sorted(overrides.items())))
+    warnings = tuple(map(str, sorted(errors.warnings)))
+    given = tuple(sorted(overrides.items()))
+    return Problem(layout, tuple(scope.constants), methods, text, given, warnings)
 
 
 def _lower(
@@ -43,7 +46,8 @@ def _lower(
     lowering = Lowering(scope, [s.label for s in model.statements if s.label])
     domain = scope.jets.domain
     terms: list[Term] = []
-    for statement in model.statements:
+    statements, jumps = with_interfaces(model.statements, scope, errors)
+    for statement in statements:
         with errors.gathering(statement.span):
             terms.append(lowering.term(statement))
     if not errors.found and not any(term.kind == "equation" for term in terms):
@@ -70,6 +74,7 @@ def _lower(
         terms=tuple(terms),
         unknowns=model.unknowns,
         observations=tuple(observations),
+        jumps=jumps,
         switches=switches(stated, scope.constants, domain),
         reports=tuple(reports),
         guesses=tuple(lowering.answer("guess", answer) for answer in model.guesses),

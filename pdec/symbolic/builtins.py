@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, TypeAlias
 import sympy
 
 from pdec.language import syntax
-from pdec.language.diagnostics import Refusal, not_implemented
+from pdec.language.diagnostics import Refusal
 from pdec.symbolic import arithmetic, calculus, tensors
-from pdec.symbolic.complex_values import conjugate, pair
+from pdec.symbolic.complex_values import conjugate, pair, real
 from pdec.symbolic.curves import table
+from pdec.symbolic.derivatives import Delta
 from pdec.symbolic.extrema import extremum
 from pdec.symbolic.integrals import integral
 from pdec.symbolic.jets import MOST_ORDER, Jets
@@ -90,11 +91,9 @@ def _diff(evaluator: Evaluator, call: syntax.Call) -> Tensor:
     return evaluator.differentiated(evaluator.value(body), axes)
 
 
-def _missing(name: str) -> Builtin:
-    def builtin(evaluator: Evaluator, call: syntax.Call) -> Tensor:
-        raise not_implemented(f"'{name}'", call.callee.span)
-
-    return builtin
+def _delta(evaluator: Evaluator, call: syntax.Call) -> Tensor:
+    (level,) = arguments(evaluator, call, 1)
+    return tensor(Delta(real(tensors.scalar(level), "the argument of 'delta'")))
 
 
 def _of_regions(evaluator: Evaluator, call: syntax.Call) -> Tensor:
@@ -106,13 +105,9 @@ _ELEMENTARY = (
     "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "sech", "exp", "log",
     "sqrt", "sign", "erf", "erfc",
 )  # fmt: skip
-_MISSING = (
-    "delta",
-)  # fmt: skip
 
 FUNCTIONS: dict[str, Builtin] = {
     **{name: _elementary(getattr(sympy, name)) for name in _ELEMENTARY},
-    **{name: _missing(name) for name in _MISSING},
     **dict.fromkeys(_REGIONS, _of_regions),
     "ln": _elementary(sympy.log),
     "abs": _elementary(sympy.Abs),
@@ -126,6 +121,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "sum": _series(tensors.add, 0),
     "prod": _series(tensors.multiply, 1),
     "diff": _diff,
+    "delta": _delta,
     "integral": integral,
     "maximum": partial(extremum, "maximum"),
     "minimum": partial(extremum, "minimum"),

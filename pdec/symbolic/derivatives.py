@@ -7,7 +7,8 @@ from functools import cache
 import sympy
 
 from pdec.language.diagnostics import not_implemented
-from pdec.symbolic.arithmetic import MOST_NODES, bounded, piecewise, symbol, too_large
+from pdec.symbolic.arithmetic import bounded, piecewise, symbol
+from pdec.symbolic.growth import check_growth
 from pdec.symbolic.jets import Jets
 from pdec.symbolic.reductions import leibniz
 
@@ -18,6 +19,18 @@ class Partial(sympy.Function):
     nargs = 2
     is_real = True
     is_commutative = True
+
+
+class Delta(sympy.Function):
+    """A load concentrated where its argument is zero. It becomes an interface condition."""
+
+    nargs = 1
+    is_real = True
+    is_commutative = True
+
+
+def without_deltas(expression: sympy.Expr) -> sympy.Expr:
+    return expression.xreplace(dict.fromkeys(expression.atoms(Delta), sympy.S.Zero))
 
 
 def partial(expression: sympy.Expr, axis: str, jets: Jets) -> sympy.Expr:
@@ -40,7 +53,10 @@ def expand(expression: sympy.Expr, jets: Jets) -> sympy.Expr:
 
 
 def derivative(expression: sympy.Expr, axis: str, jets: Jets) -> sympy.Expr:
-    """Normals count as constant, so that `dn(dn(u))` is the second derivative along one."""
+    """Normals count as constant, so that `dn(dn(u))` is the second derivative along one.
+
+    At a jump this is the derivative on either side. `jumps` accounts for what lies between.
+    """
 
     @cache
     def d(part: sympy.Expr) -> sympy.Expr:
@@ -53,17 +69,19 @@ def derivative(expression: sympy.Expr, axis: str, jets: Jets) -> sympy.Expr:
             return leibniz(part, axis, d, jets)
         if part.is_Atom:
             return sympy.Integer(part.is_Symbol and part.name == axis)
-        if any(d(switch) != 0 for switch in _switches(part)):
-            raise not_implemented("a derivative of something that jumps")
+        if isinstance(part, Delta) and d(part.args[0]) != 0:
+            raise not_implemented("a derivative of 'delta'")
+        if any(d(switch) != 0 and _moves(switch, jets) for switch in _switches(part)):
+            hint = "a jump under a derivative must stay at one place, or happen at one moment"
+            raise not_implemented("a derivative across a jump that moves", hint=hint)
         if isinstance(part, sympy.Piecewise):
             return piecewise(*((d(value), when) for value, when in part.args))
         inner = [d(argument) for argument in part.args]
-        if part.is_Mul and len(inner) * sum(slope != 0 for slope in inner) > MOST_NODES:
-            raise too_large()
         if isinstance(part, sympy.Min | sympy.Max):
             return _extreme_slope(part, inner)
         return sympy.Add(*(_outer(part, i) * slope for i, slope in enumerate(inner) if slope != 0))
 
+    check_growth(expression, lambda atom: atom in jets.meanings or atom == symbol(axis))
     return bounded(d(expression))
 
 
@@ -73,6 +91,14 @@ def _switches(part: sympy.Expr) -> list[sympy.Expr]:
         relations = (r for _, when in part.args for r in when.atoms(sympy.Rel))
         return [relation.lhs - relation.rhs for relation in sympy.ordered(relations)]
     return list(part.args) if isinstance(part, sympy.sign) else []
+
+
+def _moves(switch: sympy.Expr, jets: Jets) -> bool:
+    """Whether it is neither at a fixed place nor at a fixed moment."""
+    free = switch.free_symbols
+    kinds = {axis.kind for axis in jets.domain.axes if symbol(axis.name) in free}
+    solved = any(s in jets.meanings or s in jets.reductions or s.name in jets.dummies for s in free)
+    return solved or kinds not in ({"space"}, {"time"})
 
 
 def _outer(part: sympy.Expr, index: int) -> sympy.Expr:
@@ -86,7 +112,7 @@ def _outer(part: sympy.Expr, index: int) -> sympy.Expr:
         return part * sympy.log(base) if index else exponent * base ** (exponent - 1)
     if isinstance(part, sympy.Abs):
         return sympy.sign(part.args[0], evaluate=False)
-    return part.fdiff(index + 1)
+    return sympy.S.Zero if isinstance(part, sympy.sign) else part.fdiff(index + 1)
 
 
 def _extreme_slope(part: sympy.Expr, slopes: list[sympy.Expr]) -> sympy.Expr:

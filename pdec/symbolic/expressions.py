@@ -12,6 +12,7 @@ import sympy
 from pdec.language import syntax
 from pdec.language.diagnostics import Refusal, located, not_implemented
 from pdec.symbolic import arithmetic, calculus, names, regions, tensors
+from pdec.symbolic.complex_values import Complex, pair, real, split
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.formulas import number
 from pdec.symbolic.jets import MOST_ORDER
@@ -19,6 +20,8 @@ from pdec.symbolic.membership import membership
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.tensors import Tensor, each, tensor
 
+# Volumes and squared distances must still be floats.
+MOST_MAGNITUDE = 1e100
 _CONNECTIVES = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not}
 
 
@@ -41,6 +44,8 @@ class Evaluator:
         self.scope.step()
         with located(node.span):
             value = self._value(node)
+            if self.scope.complex:
+                value = each(lambda part: split(part, self.scope.jets), value)
             return value if isinstance(node, syntax.Name) else each(arithmetic.checked, value)
 
     def scalar(self, node: syntax.Node) -> sympy.Expr:
@@ -50,7 +55,12 @@ class Evaluator:
     def constant(self, node: syntax.Node) -> tuple[sympy.Expr, float]:
         """An expression of constants, and its value."""
         with located(node.span):
-            expression = expand(self.scalar(node), self.scope.jets)
+            return self.known(real(self.scalar(node), "this number"), node)
+
+    def known(self, part: sympy.Expr, node: syntax.Node) -> tuple[sympy.Expr, float]:
+        """The same for a real part of the node's value."""
+        with located(node.span):
+            expression = expand(part, self.scope.jets)
             varying = sorted({s.name for s in expression.free_symbols} - self.scope.values.keys())
             if varying:
                 message = f"expected a constant, but this depends on '{varying[0]}'"
@@ -62,6 +72,10 @@ class Evaluator:
     def number(self, node: syntax.Node) -> float:
         """A value that is compiled in, such as a bound or a count."""
         expression, value = self.constant(node)
+        if value and not 1 / MOST_MAGNITUDE <= abs(value) <= MOST_MAGNITUDE:
+            sizes = f"{1 / MOST_MAGNITUDE:g} to {MOST_MAGNITUDE:g}"
+            message = f"{value:g} is past the limit for a bound or a length: 0, or {sizes} in size"
+            raise Refusal(message, "choose other units", node.span)
         self.scope.fix(expression)
         return value
 
@@ -106,19 +120,24 @@ class Evaluator:
                         self.scope.step()
                         return self.outermost.condition(let.value)
         self.value(node)
-        raise Refusal("expected a condition, such as x < 1", span=node.span)
+        hint = "name the coordinate each time, as in x = 0 or x = 1, or x = 0 and y = 0"
+        raise Refusal("expected a condition, such as x < 1", hint, node.span)
 
     def _side(self, node: syntax.Node) -> sympy.Expr:
         with located(node.span):
-            side = expand(self.scalar(node), self.scope.jets)
+            side = expand(real(self.scalar(node), "a side of a comparison"), self.scope.jets)
             allowed = {*self.scope.values, *self.scope.jets.domain.names, *self.scope.jets.dummies}
+            allowed |= {free.name for free in self.scope.jets.within(side)}
             if others := sorted({free.name for free in side.free_symbols} - allowed):
-                hint = "compare coordinates and constants, or use min and max"
+                hint = "compare coordinates, fields and constants, or use min and max"
                 raise not_implemented(f"a comparison that depends on '{others[0]}'", hint=hint)
             return side
 
     def _value(self, node: syntax.Node) -> Tensor:
         match node:
+            case syntax.Number(text=text) if text.endswith("j"):
+                self.scope.complex = True
+                return tensor(Complex(sympy.S.Zero, arithmetic.literal(text[:-1])))
             case syntax.Number(text=text):
                 return tensor(arithmetic.literal(text))
             case syntax.Name(text=name):
@@ -178,7 +197,7 @@ class Evaluator:
 
     def _primed(self, node: syntax.Primed) -> Tensor:
         value, jets = self.value(node.base), self.scope.jets
-        jet = None if value.ndim else jets.meanings.get(value.item())
+        jet = None if value.ndim else jets.meanings.get(pair(value.item())[0])
         own = jet.field.axes if jet else jets.domain.names
         axes = [a.name for a in jets.domain.axes if a.kind != "param" and a.name in own]
         if len(axes) != 1:

@@ -22,11 +22,15 @@ Moves = tuple[tuple[str, sympy.Expr], ...]
 
 @dataclass(frozen=True)
 class Jet:
-    """`orders` has an entry for each axis. `moves` replaces coordinates, as in `u(0, t)`."""
+    """`orders` has an entry for each axis. `moves` replaces coordinates, as in `u(0, t)`.
+
+    `side` is +1 or -1 for the limit on one side of an interface.
+    """
 
     field: Field
     orders: tuple[int, ...]
     moves: Moves = ()
+    side: int = 0
 
 
 class Jets:
@@ -48,7 +52,7 @@ class Jets:
     def symbol(self, jet: Jet) -> sympy.Symbol:
         if jet.moves not in self._moves:
             self._moves.append(jet.moves)
-        name = self.name(jet, self._moves.index(jet.moves))
+        name = self.name(jet, self._moves.index(jet.moves)) + ("", "@+", "@-")[jet.side]
         if self.meanings.setdefault(symbol(name), jet) != jet:
             raise Refusal(f"'{name}' could mean two derivatives", "rename a field or a coordinate")
         return symbol(name)
@@ -75,4 +79,5 @@ class Jets:
         return dict(sorted(found, key=lambda item: self._rank(item[1])))
 
     def _rank(self, jet: Jet) -> tuple[object, ...]:
-        return self._moves.index(jet.moves), jet.field.name, sum(jet.orders), jet.orders[::-1]
+        probe = self._moves.index(jet.moves), -jet.side
+        return probe, jet.field.name, sum(jet.orders), jet.orders[::-1]

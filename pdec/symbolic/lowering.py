@@ -8,12 +8,12 @@ from dataclasses import replace
 import sympy
 
 from pdec.geometry import Axis, Formula, Place
-from pdec.language.diagnostics import Refusal
+from pdec.language.diagnostics import Refusal, not_implemented
 from pdec.layout import Form, Integral, Need, Probe, Term
 from pdec.symbolic import ranges, reductions
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.curves import check_ranges
-from pdec.symbolic.derivatives import expand
+from pdec.symbolic.derivatives import Delta, expand
 from pdec.symbolic.finite import check_constants
 from pdec.symbolic.formulas import formula
 from pdec.symbolic.jets import Jet
@@ -80,12 +80,12 @@ class Lowering:
     def form(self, label: str, text: str, outputs: Sequence[sympy.Expr], place: Place) -> Form:
         """Needs at the form's own points come first; those of moved probes are `u@1`, `u@2`..."""
         jets = self.scope.jets
-        probes: dict[Moves, dict[Need, None]] = {(): {}}
+        probes: dict[tuple[Moves, int], dict[Need, None]] = {((), 0): {}}
         renamed = {}
         for old, jet in jets.within(*outputs).items():
-            moves = self._moves(jet, place)
-            needs = probes.setdefault(moves, {})
-            name = jets.name(jet, list(probes).index(moves))
+            probe = self._moves(jet, place), jet.side
+            needs = probes.setdefault(probe, {})
+            name = jets.name(jet, list(probes).index(probe))
             needs[Need(name, jet.field.name, jet.orders)] = None
             renamed[old] = symbol(name)
         changed = {old: new for old, new in renamed.items() if old != new}
@@ -96,7 +96,7 @@ class Lowering:
                 changed[old] = sympy.Add(*(symbol(part.name) for part in parts))
                 integrals += parts
         method = self._method(label, text, [output.xreplace(changed) for output in outputs])
-        read = tuple(Probe(tuple(needs), moves) for moves, needs in probes.items() if needs)
+        read = tuple(Probe(tuple(needs), *probe) for probe, needs in probes.items() if needs)
         return Form(method, read, tuple(integrals), len(outputs))
 
     def _integrals(self, label: str, text: str, name: sympy.Symbol, before: int) -> list[Integral]:
@@ -122,6 +122,9 @@ class Lowering:
     def _method(self, label: str, text: str, outputs: Sequence[sympy.Expr]) -> str:
         for output in outputs:
             check_constants(output, self.scope.values)
+        if any(output.has(Delta) for output in outputs):
+            hint = "write it as a term of an equation that holds in the domain"
+            raise not_implemented("'delta' in a condition, an integral or an answer", hint=hint)
         name = unique(identifier(label), self._names)
         self.methods.append(Method(name, text, tuple(outputs)))
         return name

@@ -42,11 +42,19 @@ def place(where: syntax.Where, evaluator: Evaluator) -> Place:
         if any(_is_word(node, "boundary") or _is_word(node, "rest") for node in nodes):
             raise Refusal("this is not a place", "write 'on boundary', or 'on rest' alone")
         shaped = [node for node in nodes if _names_region(node, evaluator)]
-        plain = [evaluator.condition(node) for node in nodes if node not in shaped]
+        plain = [_fixed(node, evaluator) for node in nodes if node not in shaped]
         conditions = [part for condition in plain for part in sympy.And.make_args(condition)]
         parts = [_of_regions(node, where.keyword, evaluator) for node in shaped]
         parts += [predicate(c, evaluator.scope.fix(c)) for c in sympy.ordered(conditions)]
         return _BY_KEYWORD[where.keyword](domain, parts)
+
+
+def _fixed(node: syntax.Node, evaluator: Evaluator) -> sympy.Basic:
+    condition = evaluator.condition(node)
+    if evaluator.scope.jets.within(condition):
+        hint = "choose within the equation, as in (A if u > 0 else B)"
+        raise not_implemented("a place that depends on a field", node.span, hint)
+    return condition
 
 
 def _names_region(node: syntax.Node, evaluator: Evaluator) -> bool:
@@ -67,7 +75,7 @@ def _of_regions(node: syntax.Node, keyword: str, evaluator: Evaluator) -> Predic
         return OnEdge(named) if keyword == "on" else Inside(named)
     if (argument := inside_argument(node, evaluator)) is not None:
         return Inside(argument)
-    condition = evaluator.condition(node)
+    condition = _fixed(node, evaluator)
     return predicate(condition, evaluator.scope.fix(condition))
 
 

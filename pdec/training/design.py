@@ -6,18 +6,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import torch
 
 from pdec.errors import InputError
-from pdec.geometry import Axis
+from pdec.geometry import Axis, Place
+from pdec.geometry.sampling import sample
 from pdec.layout import Form, Layout
-from pdec.models.constants import Constant
 from pdec.models.embeddings import EMBEDDINGS, Embedding, centres_along
 from pdec.models.model import Model, Piece
 from pdec.models.network import Network, weight_count
 from pdec.settings import Settings
+from pdec.training.balance import survey
+from pdec.training.goals import goals_of
 from pdec.training.scales import Scales
+from pdec.training.starting import constants_of, guessed, kinds_of_piece
 
 _GROWTH = 1.25
+_GUESS_POINTS = 2048
 _MOST_WEIGHTS = 4000
 _LAYERS = (10, 10, 10, 10)
 _FEATURES = 12
@@ -31,18 +36,30 @@ _LARGEST = 2_000_000
 
 
 def first_model(scales: Scales, settings: Settings, rng: np.random.Generator) -> Model:
-    layout = scales.module.layout
+    module, layout = scales.module, scales.module.layout
     pieces = [
         Piece(
             _network(axes, len(names), scales.rates, settings, rng),
             names,
             tuple(scales.offsets[name] for name in names),
             tuple(scales.sizes[name] for name in names),
+            material,
         )
-        for axes, names in field_groups(layout).items()
+        for axes, names, material in kinds_of_piece(layout, survey(module, goals_of(module)))
     ]
-    constants = [Constant.start(u).at(scales.unknowns[u.name]) for u in layout.unknowns]
-    return Model(layout, tuple(pieces), tuple(scales.sizes.values()), tuple(constants))
+    started = tuple(_at_guess(piece, scales) for piece in pieces)
+    return Model(layout, started, tuple(scales.sizes.values()), constants_of(scales))
+
+
+def _at_guess(piece: Piece, scales: Scales) -> Piece:
+    assert isinstance(piece.basis, Network)
+    domain = scales.module.layout.domain
+    points = sample(domain, Place(), _GUESS_POINTS).points
+    values = (guessed(scales, piece.fields, points).T - piece.offsets) / piece.sizes
+    if not values.any():
+        return piece
+    own = torch.from_numpy(points[:, [domain.index(axis.name) for axis in piece.basis.axes]])
+    return replace(piece, basis=piece.basis.fitted(own, torch.from_numpy(values)))
 
 
 def grown(model: Model, settings: Settings, rng: np.random.Generator) -> Model | None:
@@ -57,15 +74,6 @@ def _widened(piece: Piece, rng: np.random.Generator) -> Piece:
     assert isinstance(piece.basis, Network)
     layers = [round(width * _GROWTH) for width in piece.basis.layers]
     return replace(piece, basis=piece.basis.widened(layers, rng))
-
-
-def field_groups(layout: Layout) -> dict[tuple[Axis, ...], tuple[str, ...]]:
-    """The fields that share their axes."""
-    groups: dict[tuple[Axis, ...], tuple[str, ...]] = {}
-    for field in layout.fields:
-        axes = tuple(axis for axis in layout.domain.axes if axis.name in field.axes)
-        groups[axes] = (*groups.get(axes, ()), field.name)
-    return groups
 
 
 def warnings(layout: Layout, settings: Settings) -> list[str]:

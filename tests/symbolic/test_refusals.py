@@ -68,16 +68,7 @@ def errors(text):
         ("u = sum(x, i = 1..1e15)", 5, "at most"),
         ("diff(u, x, 1000) = 0", 12, "order"),
         ("space y[1..100000] in [0, 1]", 7, "100 coordinates"),
-        ('region a = mesh("a.stl")', 12, MISSING),
         ('data "a.csv"', 6, "there is no file"),
-        ("report m = maximum(u)", 8, MISSING),
-        ("axisymmetric x", 1, MISSING),
-        ("complex field h", 15, MISSING),
-        ('let f(t) = table("a.csv")', 12, MISSING),
-        ("u = delta(x - 0.5)", 5, MISSING),
-        ("u = (1 if u > 0 else 0)", 11, MISSING),
-        ("diff((1 if x < 0.5 else 2)*u_x, x) = 0", 1, MISSING),
-        ("diff(abs(x - 0.5)*u, x, 2) = 0", 1, MISSING),
     ],
 )
 def test_a_fault_is_named_once_where_it_is(line, column, words):
