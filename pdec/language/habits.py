@@ -50,7 +50,7 @@ _HABITS = (
     (r"\|\|\s*\w+\s*[<=>]", "'||' cannot be used here", "write 'or'"),
     (r"[!~]=", "there is no 'not equal'", "name the part with < or >, or write 'on rest'"),
     (r"=([<>])", r"'=\1' cannot be used here", r"write \1="),
-    (r"\?|\bif\s*\([^()]*,", "this is not how a choice is written",
+    (r"\?[^?]*:|\bif\s*\([^()]*,", "this is not how a choice is written",
      "write (A if CONDITION else B)"),
     (r"\\([a-zA-Z]+)", "a spec is not LaTeX", r"write \1 without the backslash, and a/b to divide"),
     (r"(\w+)_\{(\w+)\}", "a derivative takes no braces", r"write \1_\2"),

@@ -11,7 +11,7 @@ from pdec.language.diagnostics import Errors, Refusal, Span
 
 MOST_TOKENS = 40_000
 MOST_LETTERS = 200
-MOST_WRITTEN_OUT = 50_000
+MOST_WRITTEN_OUT = 10_000
 
 _TOKEN = re.compile(r'"[^"\n]*"|(?P<word>[\w.]+)|\S')
 

@@ -1,4 +1,4 @@
-"""Constants stay symbols in formulas, so their arithmetic is checked apart, with their values."""
+"""Checks on the values of constants, which formulas hold only as symbols."""
 
 from __future__ import annotations
 
@@ -7,8 +7,19 @@ from contextlib import suppress
 
 import sympy
 
-from pdec.language.diagnostics import Refusal
+from pdec.language.diagnostics import Refusal, Span
 from pdec.symbolic.formulas import Values, number
+
+# Volumes and squared distances must still be floats.
+MOST_LENGTH = 1e100
+
+
+def length(value: float, span: Span) -> float:
+    if value and not 1 / MOST_LENGTH <= abs(value) <= MOST_LENGTH:
+        sizes = f"0, or {1 / MOST_LENGTH:g} to {MOST_LENGTH:g} in size"
+        message = f"{value:g} is past the limit for a bound or a length: {sizes}"
+        raise Refusal(message, "choose other units", span)
+    return value
 
 
 def check_constants(expression: sympy.Expr, values: Values) -> None:

@@ -17,7 +17,7 @@ from itertools import count
 from pathlib import Path
 
 from pdec.compiler import compile_spec
-from pdec.errors import InputError
+from pdec.language.diagnostics import SpecError
 
 ROOT = Path(__file__).parents[2]
 MANUAL = ROOT / "docs" / "language.md"
@@ -38,6 +38,16 @@ WRAPPERS = [f"{name}({{0}})" for name in FUNCTIONS.split()] + [
     "{0}({1})", "max({0}, {1})", "atan2({0}, {1})", "diff({0}, {1})", "dot({0}, {1})",
     "({0} if {1} < 0.5 else {1})", "sum({0}, i = 1..3)", "integral({0}, s = 0..{1})",
     "integral({0} on boundary)", "{0}*delta({1} - 0.5)",
+]  # fmt: skip
+SCALAR_WRAPPERS = [f"{name}({{0}})" for name in FUNCTIONS.split()[:12]] + [
+    "({0})^{1}", "({0}/{1})", "({0} - {1})", "({0}*{1})", "min({0}, {1})", "integral({0})",
+    "({0} if {1} < 0.5 else 1)",
+]  # fmt: skip
+STATEMENTS = [
+    "report Z = {0}", "report Z = maximum({0})", "report Z = integral({0})", "guess {1} = {0}",
+    "exact {1} = {0}", "{1} = {0} on boundary", "{1} = {0} at {2} = 0", "{1} = 0 on {0} < 0.5",
+    "{1} = 0 in {0} > 0.5", "{1} = 0 at {0} = 0.5", "periodic {2}", "axisymmetric {2}",
+    "param m in [1, 2]", "field Z({2})\nZ = {0}", "complex field Z\nZ = {0}",
 ]  # fmt: skip
 
 
@@ -61,6 +71,28 @@ def replaced(text, rng, pattern, new):
 def operand(text, rng):
     declared = re.findall(r"(?m)(?:^(?:space|time|param|field|let|unknown) |, )([^\W\d]\w*)", text)
     return rng.choice(declared if declared and rng.random() < 0.75 else NUMBERS)
+
+
+def formula(text, rng, depth=3):
+    if rng.random() * 3 >= depth:
+        return operand(text, rng)
+    wrapper = rng.choice(WRAPPERS if rng.random() < 0.3 else SCALAR_WRAPPERS)
+    return wrapper.format(formula(text, rng, depth - 1), formula(text, rng, depth - 2))
+
+
+def add_formula(text, rng):
+    """A term at the end of an equation's left side, or a statement of its own."""
+    axes = re.findall(r"(\w+) in ", text) or ["x"]
+    new = rng.choice(["{0}", "{0}", "diff({0}, {1})", "diff({0}, {1}, 2)", "lap({0})"])
+    new = new.format(formula(text, rng), rng.choice(axes))
+    sides = list(
+        re.finditer(r"(?m)^(?!const|let|exact|guess|re|unknown|train|#)[^=\n]*(?==)", text)
+    )
+    if sides and rng.random() < 0.7:
+        end = rng.choice(sides).end()
+        return f"{text[:end]}{rng.choice('+*')} {new} {text[end:]}"
+    statement = rng.choice(STATEMENTS)
+    return f"{text}\n{statement.format(new, operand(text, rng), rng.choice(axes))}"
 
 
 def change_number(text, rng):
@@ -106,7 +138,7 @@ def splice(text, rng):
 
 
 MUTATIONS = {
-    wrap_operand: 8, change_number: 4, change_name: 2, change_operator: 2, change_token: 2,
+    add_formula: 12, wrap_operand: 6, change_number: 4, change_name: 2, change_operator: 2, change_token: 2,
     change_line: 3, splice: 1,
 }  # fmt: skip
 
@@ -141,7 +173,7 @@ def outcome(path, text, seconds):
         with time_limit(seconds), warnings.catch_warnings():
             warnings.simplefilter("error", RuntimeWarning)
             compile(compile_spec(path, text=text).code.encode(), "module", "exec")
-    except InputError:
+    except SpecError:
         return "refused"
     except (Exception, Hang) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if "pdec" in f.filename]
