@@ -36,7 +36,7 @@ def compile_spec(
     relative path, so that the two can be moved together.
     """
     path = Path(path)
-    problem = analyse(path, overrides, text)
+    problem = analyse(path, overrides, text, vetted=True)
     tables = [table.path for table in problem.layout.observations]
     stamp = stamp_for(path, problem.text, problem.overrides, _compiled_in(problem), target, tables)
     return Compiled(path.stem, print_module(problem, stamp), problem)

@@ -12,12 +12,13 @@ from pdec.language.parser import parse
 from pdec.layout import Layout, Term
 from pdec.symbolic.interfaces import with_interfaces
 from pdec.symbolic.lowering import Lowering
-from pdec.symbolic.model import Model
+from pdec.symbolic.model import Answer, Model
 from pdec.symbolic.observations import data_notes, lower_data
 from pdec.symbolic.problem import Method, Problem
 from pdec.symbolic.reading import START, read
 from pdec.symbolic.reports import lower_report
 from pdec.symbolic.scope import Scope
+from pdec.symbolic.soundness.vetting import vet
 from pdec.symbolic.switches import switches
 from pdec.tables import read_text
 
@@ -25,24 +26,30 @@ MOST_BYTES = 2**18
 
 
 def analyse(
-    path: Path, overrides: Mapping[str, str] = MappingProxyType({}), text: str | None = None
+    path: Path,
+    overrides: Mapping[str, str] = MappingProxyType({}),
+    text: str | None = None,
+    vetted: bool = False,
 ) -> Problem:
-    """`text` stands in for the file's content. A `SpecError` lists all that is wrong with it."""
+    """`text` stands in for the file's content. A `SpecError` lists all that is wrong with it.
+
+    If `vetted`, the problem as a whole must also have one answer, and gets the gauges it needs.
+    """
     text = read_text(path, MOST_BYTES) if text is None else text
     if len(text) > MOST_BYTES:
         raise InputError(f"{path} is larger than the limit of {MOST_BYTES / 2**20:.3g} MiB")
     errors = Errors(Source(str(path), text))
     model, scope = read(parse(errors), overrides, path.parent, errors)
-    layout, methods = _lower(path.stem, model, scope, errors)
+    layout, lowering = _lower(path.stem, model, scope, errors)
     errors.raise_any()
+    layout, corners = vet(layout, model, lowering, errors) if vetted else (layout, ())
+    methods = tuple(lowering.methods)
     warnings = tuple(map(str, sorted(errors.warnings)))
     given = tuple(sorted(overrides.items()))
-    return Problem(layout, tuple(scope.constants), methods, text, given, warnings)
+    return Problem(layout, tuple(scope.constants), methods, text, given, warnings, corners)
 
 
-def _lower(
-    name: str, model: Model, scope: Scope, errors: Errors
-) -> tuple[Layout, tuple[Method, ...]]:
+def _lower(name: str, model: Model, scope: Scope, errors: Errors) -> tuple[Layout, Lowering]:
     lowering = Lowering(scope, [s.label for s in model.statements if s.label])
     domain = scope.jets.domain
     terms: list[Term] = []
@@ -77,14 +84,24 @@ def _lower(
         jumps=jumps,
         switches=switches(stated, scope.constants, domain),
         reports=tuple(reports),
-        guesses=tuple(lowering.answer("guess", answer) for answer in model.guesses),
-        exact=tuple(lowering.answer("exact", answer) for answer in model.exact),
+        guesses=_answers("guess", model.guesses, lowering, errors),
+        exact=_answers("exact", model.exact, lowering, errors),
         reference=model.reference,
         files=tuple(dict.fromkeys(filter(None, files))),
         settings=model.settings,
         notes=data_notes(model.data),
     )
-    return layout, tuple(lowering.methods)
+    return layout, lowering
+
+
+def _answers(
+    keyword: str, answers: Iterable[Answer], lowering: Lowering, errors: Errors
+) -> tuple[tuple[str, str], ...]:
+    lowered = []
+    for answer in answers:
+        with errors.gathering(answer.span):
+            lowered.append(lowering.answer(keyword, answer))
+    return tuple(lowered)
 
 
 def _refuse_unused_unknowns(

@@ -36,6 +36,23 @@ class Method:
 
 
 @dataclass(frozen=True)
+class Corner:
+    """Where the places of two conditions meet, and they give `quantity` different values."""
+
+    quantity: str
+    where: str
+    lines: tuple[int, int]
+    values: tuple[float, float]
+
+    def __str__(self) -> str:
+        first, second = (
+            f"{value:.6g} by line {line}"
+            for value, line in zip(self.values, self.lines, strict=True)
+        )
+        return f"at {self.where}, {self.quantity} is {first} and {second}"
+
+
+@dataclass(frozen=True)
 class Problem:
     """`text` is the spec, and `overrides` are the `--set` values that it was compiled with."""
 
@@ -45,3 +62,4 @@ class Problem:
     text: str
     overrides: tuple[tuple[str, str], ...] = ()
     warnings: tuple[str, ...] = ()
+    corners: tuple[Corner, ...] = ()
