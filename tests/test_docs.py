@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pdec.compiler import compile_spec
+from pdec.geometry import stl
 from pdec.language import diagnostics, limits, lines
 from pdec.runtime.loading import load_text
 from pdec.symbolic import (
@@ -17,6 +18,7 @@ from pdec.symbolic import (
     jets,
     regions,
     scope,
+    surfaces,
     tensors,
 )
 
@@ -36,6 +38,8 @@ LIMITS = {
     "one formula": [arithmetic.MOST_NODES, arithmetic.MOST_DEPTH],
     "the whole spec": [scope.MOST_STEPS],
     "a region": [regions.MOST_SOLIDS, regions.MOST_DEPTH, regions.MOST_VERTICES],
+    "an STL file": [stl.MOST_BYTES // 2**20, stl.MOST_TRIANGLES],
+    "surfaces": [surfaces.MOST_SURFACES],
     "errors": [diagnostics.MOST_ERRORS],
 }
 

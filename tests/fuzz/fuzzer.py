@@ -138,8 +138,8 @@ def splice(text, rng):
 
 
 MUTATIONS = {
-    add_formula: 12, wrap_operand: 6, change_number: 4, change_name: 2, change_operator: 2, change_token: 2,
-    change_line: 3, splice: 1,
+    add_formula: 12, wrap_operand: 6, change_number: 4, change_name: 2, change_operator: 2,
+    change_token: 2, change_line: 3, splice: 1,
 }  # fmt: skip
 
 

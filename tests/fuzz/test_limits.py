@@ -47,7 +47,7 @@ TOO_MUCH = {
     "doubling products": (chain("let a{j} = (a{i} + 1)*(a{i} + 2)", 60), "limit"),
     "doubling vectors": (chain("let a{j} = (a{i}, a{i})", 60), "limit"),
     "doubling roots": (chain("let a{j} = sqrt(a{i} + 1)/exp(a{i})", 60), "limit"),
-    "doubling branches": (chain("let a{j} = a{i} + 1 if x < 1/{j} else 2*a{i}^2", 60), "limit"),
+    "doubling branches": (chain("let a{j} = a{i} + 1 if x < 1/{j} else a{i}^2", 60), "limit"),
     "doubling derivatives": (chain("let a{j} = diff(a{i}*a{i}, x)", 60), "limit"),
     "doubling functions": (
         source("f60(u)", "let f0(s) = s\n" + lines("let f{j}(s) = f{i}(s) + f{i}(s + 1)", 60)),
@@ -70,6 +70,8 @@ TOO_MUCH = {
     "sum": (source("sum(x^i, i = 1..1e9)"), "at most 1,000 terms"),
     "sums": (source("sum(sum(sin(i*x + j), i = 1..1000), j = 1..1000)"), "limit"),
     "products": (source("prod(prod(i + j, i = 1..1000), j = 1..1000)"), "finite|limit"),
+    "deltas": (source("sum(delta(x - i/1001), i = 1..1000)"), "at most 200"),
+    "order of a function": (source("f" + "'" * 5000 + "(x)", "let f(s) = exp(-s^2)"), "order"),
     "gradients": (CUBE + f"{nested('grad', 9, 'u')} = 0", "limit"),
     "laplacians": (CUBE + f"{nested('lap', 9, 'u')} = 0", "limit"),
     "matrix product": (CUBE + "let H = grad(grad(u))\ntr(dot(H, dot(H, H))) = 0", "limit"),
