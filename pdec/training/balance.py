@@ -124,8 +124,10 @@ def _balanced(scales: Scales, blocks: Sequence[Block], given: set[str]) -> dict[
 
 def _table(scales: Scales, block: Block, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Each output's size with the fields at rest `[size]`, and its slopes `[size, fields]`."""
-    forcing = rms(scales.slopes(block.placed, 0.0).values - block.targets)
+    rest = scales.slopes(block.placed, 0.0)
+    forcing = rms(rest.values - block.targets)
     slopes = scales.sensitivities(scales.slopes(block.placed, 0.7))
+    slopes = {name: own.maximum(slopes[name]) for name, own in scales.sensitivities(rest).items()}
     none = torch.zeros_like(forcing)
     columns = [slopes[name].median(-1).values if name in slopes else none for name in names]
     return forcing.numpy(), torch.stack(columns, 1).numpy()

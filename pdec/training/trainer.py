@@ -9,6 +9,7 @@ import torch
 
 from pdec.errors import InputError
 from pdec.runtime import ResidualModule
+from pdec.runtime.curves import beyond_tables
 from pdec.settings import Settings
 from pdec.training.advice import advise
 from pdec.training.outcome import Outcome, Progress, Status
@@ -32,6 +33,8 @@ def train(
         status = _status(run)
     assert run.best is not None
     model = run.best.model.to("cpu")
+    beyond = beyond_tables(module, lambda s: model.derivatives(s.needs, s.points), model.unknowns)
+    status = "stalled" if beyond and status == "converged" else status
     return Outcome(
         model,
         status,
@@ -44,7 +47,7 @@ def train(
             for name, value in model.unknowns.items()
         },
         reports_of(module, model),
-        advice=advise(status, run.best, settings.tol),
+        advice=beyond or advise(status, run.best, settings.tol),
     )
 
 

@@ -21,6 +21,7 @@ class Evolution:
     initial: tuple[Goal, ...]
     lasting: tuple[Goal, ...]
     state: tuple[Need, ...]
+    switches: tuple[float, ...]
 
     @property
     def start(self) -> float:
@@ -29,6 +30,11 @@ class Evolution:
     @property
     def end(self) -> float:
         return self.axis.high if self.forward else self.axis.low
+
+    def stop_after(self, at: float) -> float:
+        """Where a window from `at` must end at the latest: its next switch, or the end."""
+        ahead = [stop for stop in self.switches if (stop - at) * (self.end - self.start) > 0]
+        return min([*ahead, self.end], key=lambda stop: abs(stop - at))
 
     def goals(self, at: float, before: Model | None) -> list[Goal]:
         """Those of the window that starts `at` the end of the model `before`."""
@@ -59,9 +65,10 @@ def evolution_of(layout: Layout, goals: Sequence[Goal]) -> Evolution | None:
     column = layout.domain.index(axis.name)
     state = tuple(_state([need for probe in probes for need in probe.needs], column))
     initial = tuple(goal for goal in goals if times[goal] is not None)
+    switches = tuple(at for name, at in layout.switches if name == axis.name)
     for end in (axis.low, axis.high):
         if state and {times[goal] for goal in initial} == {end}:
-            return Evolution(axis, end == axis.low, initial, lasting, state)
+            return Evolution(axis, end == axis.low, initial, lasting, state, switches)
     return None
 
 

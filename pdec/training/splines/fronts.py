@@ -67,8 +67,9 @@ class _Steepness(NamedTuple):
 
 
 def _equations(system: System) -> Iterator[list[Block]]:
+    """None for an ODE: there a front can always be resolved, and a light row can hide a jump."""
     for goal, blocks in groupby(system.blocks, key=lambda block: block.goal):
-        if goal.kind == "equation":
+        if goal.kind == "equation" and len(system.model.layout.domain.axes) > 1:
             yield list(blocks)
 
 

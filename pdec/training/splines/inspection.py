@@ -13,6 +13,8 @@ from pdec.geometry.formula import Array
 from pdec.models.model import Model
 from pdec.training.goals import Block, Pool
 from pdec.training.run import Run
+from pdec.training.scales import Lengths
+from pdec.training.splines.mesh import Mesh
 from pdec.training.splines.refining import roughness, with_residuals
 from pdec.training.splines.rows import Rows
 from pdec.training.system import System
@@ -37,6 +39,11 @@ class Inspection:
         return math.sqrt(total) if math.isfinite(total) else math.inf
 
 
+def fresh_points(mesh: Mesh) -> int:
+    """Over the whole domain. Along one axis they are cheap enough to find very narrow features."""
+    return 32_768 if len(mesh.knots) == 1 else 8192
+
+
 def inspect(run: Run, rows: Rows, model: Model, count: int) -> Inspection:
     blocks = rows.elsewhere(count)
     found = System(run.module, model, blocks, run.workers).residuals(model)
@@ -52,7 +59,9 @@ def inspect(run: Run, rows: Rows, model: Model, count: int) -> Inspection:
     return Inspection(pools, squares)
 
 
-def smooth_residual(rows: Rows, blocks: Sequence[Block], residual: Array) -> float:
+def smooth_residual(
+    rows: Rows, blocks: Sequence[Block], residual: Array, lengths: Lengths | None = None
+) -> float:
     """The largest part of any equation's residual along a long wave, relative to its terms.
 
     Least squares leaves only short waves if the problem has a solution. If it has none, finer
@@ -62,7 +71,7 @@ def smooth_residual(rows: Rows, blocks: Sequence[Block], residual: Array) -> flo
     parts = np.split(residual, np.cumsum([block.rows for block in blocks])[:-1])
     for block, own in zip(blocks, parts, strict=True):
         if block.goal.kind == "equation":
-            terms = (rows.scales.typical(block.placed) * block.weights).numpy()
+            terms = (rows.scales.typical(block.placed, lengths) * block.weights).numpy()
             waves = _long_waves(rows, block.sample.points)
             moments = np.array([(own.reshape(terms.shape) * terms) @ waves, terms**2 @ waves**2])
             sums[block.goal] = sums.get(block.goal, 0.0) + moments

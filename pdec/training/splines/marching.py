@@ -17,7 +17,8 @@ from pdec.training.splines.refining import widths_for
 from pdec.training.splines.start import first_mesh, first_model
 from pdec.training.splines.windows import Breakdown, March, Window
 
-_FIRST_AIM = (1e-3, 1e-2)
+# By the number of axes.
+_FIRST_AIM = {1: 1e-5, 2: 1e-3, 3: 1e-2, 4: 1e-2}
 _LEAST_AIM = 1e-15
 # How much smaller the next aim is. Near the tolerance, short strides give a sharper estimate.
 _STRIDE, _LONG_STRIDE, _FAR = 8.0, 40.0, 300.0
@@ -28,7 +29,7 @@ def solve_by_windows(
 ) -> Iterator[None]:
     """Yields after each window, and ends when no finer pass would fit or help."""
     ladder, mesh = Ladder(run), first_mesh(scales, survey)
-    model, guide, aim = first_model(mesh, scales, survey), None, _FIRST_AIM[len(mesh.knots) > 2]
+    model, guide, aim = first_model(mesh, scales, survey), None, _FIRST_AIM[len(mesh.knots)]
     whole = model
     run.offer(ladder, Candidate(model))
     while aim >= _LEAST_AIM and not ladder.stalled:

@@ -12,6 +12,7 @@ import numpy as np
 from pdec.geometry import Domain
 from pdec.geometry.formula import Array
 from pdec.geometry.quadrature import gauss_rule
+from pdec.layout import Layout
 from pdec.models.knots import Knots
 from pdec.training.goals import Block
 
@@ -63,11 +64,11 @@ class Mesh:
         return Mesh(domain, tuple(knots), tuple(kept), self.points_per_cell)
 
 
-def find_walls(domain: Domain, survey: Sequence[Block]) -> tuple[Array, ...]:
-    """Where boundaries, interfaces and conditions lie flat across each axis."""
+def find_walls(layout: Layout, survey: Sequence[Block]) -> tuple[Array, ...]:
+    """Where boundaries, interfaces, conditions and switches lie flat across each axis."""
     walls = []
-    for column, axis in enumerate(domain.axes):
-        found = [axis.low, axis.high]
+    for column, axis in enumerate(layout.domain.axes):
+        found = [axis.low, axis.high, *(at for name, at in layout.switches if name == axis.name)]
         for block in (block for block in survey if not block.goal.spaceless):
             found += [value for name, value in block.goal.place.fixed if name == axis.name]
             if (normals := block.sample.normals) is not None and axis.kind == "space":

@@ -16,7 +16,7 @@ from pdec.training.splines.sparse import SparseLinearisation
 from pdec.training.system import System
 
 _LEAST_DAMPING, _MOST_DAMPING = 1e-15, 1e3
-_FRACTIONS = (1.0, 0.5, 0.2, 0.05)
+_FRACTIONS = (1.0, 0.5, 0.2, 0.05, 0.01)
 _MOST_ITERATIONS = 25
 _MOST_REUSES = 6
 
@@ -99,7 +99,7 @@ def settle(run: Run, system: System, enough: float, most: int) -> Fit:
         length, loss = solver.length(step), _squared(residual)
         foreseen = residual + (change := linear.jvp(step))
         hoped = loss - _squared(foreseen)
-        fraction, trial = _searched(residual_at, weights, step, loss, hoped)
+        fraction, trial = _searched(solver, residual_at, weights, step, loss, hoped)
         straight = trial is not None and _squared(trial - foreseen) <= 1e-16 * _squared(change)
         if trial is not None:
             weights, residual = weights + fraction * step, trial
@@ -122,13 +122,27 @@ def settle(run: Run, system: System, enough: float, most: int) -> Fit:
 
 
 def _searched(
-    residual_at: Callable[[Array], Array], weights: Array, step: Array, loss: float, hoped: float
+    solver: Solver,
+    residual_at: Callable[[Array], Array],
+    weights: Array,
+    step: Array,
+    loss: float,
+    hoped: float,
 ) -> tuple[float, Array | None]:
-    """The largest fraction of the step that lowers the loss fairly, and the residual there."""
+    """The largest fraction of the step that makes headway, and the residual there.
+
+    A good Newton step often raises the loss. So, after Deuflhard, it is also taken if the step
+    that would follow it is shorter.
+    """
+    length = solver.length(step)
     for fraction in _FRACTIONS:
         trial = residual_at(weights + fraction * step)
         if _squared(trial) <= loss - 0.05 * fraction * hoped:
             return fraction, trial
+        if solver.damping <= _LEAST_DAMPING and hoped > loss / 2 and math.isfinite(_squared(trial)):
+            following = solver.length(solver(-trial, 0.1 * length))
+            if following <= (1 - fraction / 4) * length:
+                return fraction, trial
     return 0.0, None
 
 
@@ -157,6 +171,8 @@ def _reused(
 
 
 def _next_damping(damping: float, fraction: float) -> float:
+    if fraction and damping <= _LEAST_DAMPING:
+        return damping
     if fraction >= 0.5:
         lowered = damping / (30 if fraction == 1 else 3)
         return lowered if lowered > 1e-11 else _LEAST_DAMPING

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,6 +19,10 @@ _MOST_REFINEMENT = 4.0
 # Where the error is largest, it is usually still falling at about this power of the width.
 _ORDER = 4
 _UNRESOLVED = 0.1
+# By the number of axes: how many times more cells a level has.
+_GROWTH = {1: 1.4, 2: 2.1, 3: 2.4, 4: 2.6}
+_DECADES, _LEAST_DECADES = 1.7, 0.15
+_LEAST_REFINEMENT, _EVERYWHERE = 0.9, 1.3
 _FINEST = 1e-7
 
 
@@ -71,6 +75,32 @@ def widths_for(
         floor = max(finest(knots, len(mesh.knots)), 1e4 * np.spacing(np.abs(knots.breaks).max()))
         widths.append(np.maximum(knots.widths / factor.clip(least, _MOST_REFINEMENT), floor))
     return widths
+
+
+def finer_mesh(
+    mesh: Mesh, errors: Sequence[Array], everywhere: bool, affordable: Callable[[Mesh], bool]
+) -> Mesh | None:
+    """The mesh with the lowest even error, of those that grow by no more than the usual factor."""
+
+    def cells(mesh: Mesh) -> int:
+        return math.prod(knots.cells for knots in mesh.knots)
+
+    def aiming(power: float) -> Mesh:
+        least = _EVERYWHERE if everywhere else _LEAST_REFINEMENT
+        return mesh.with_widths(widths_for(mesh, errors, 10**power, least))
+
+    most = _GROWTH[len(mesh.knots)] * cells(mesh)
+    top = high = math.log10(max(*(np.nan_to_num(own).max() for own in errors), 1e-19))
+    low = top - _DECADES
+    if cells(finer := aiming(low)) <= most and affordable(finer):
+        return finer
+    for _ in range(7):
+        trial = aiming(middle := (low + high) / 2)
+        low, high = (low, middle) if cells(trial) <= most and affordable(trial) else (middle, high)
+    if affordable(finer := aiming(low)):
+        return finer
+    finer = aiming(high)
+    return finer if high < top - _LEAST_DECADES and affordable(finer) else None
 
 
 def finest(knots: Knots, axes: int) -> float:

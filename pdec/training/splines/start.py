@@ -21,7 +21,7 @@ from pdec.training.splines.mesh import Mesh, find_walls
 from pdec.training.starting import constants_of, guessed, kinds_of_piece
 
 # By the number of axes: the degree, the cells along an axis, and the lines in a cell.
-_FIRST = {1: (7, 8, 4), 2: (7, 5, 2), 3: (5, 3, 2), 4: (4, 2, 2)}
+_FIRST = {1: (7, 12, 4), 2: (7, 5, 2), 3: (5, 3, 2), 4: (4, 2, 2)}
 _MOST_FOR_DATA = {1: 200, 2: 12, 3: 4, 4: 2}
 MOST_AXES = max(_FIRST)
 _MOST_ENTRIES = 40_000_000
@@ -38,7 +38,12 @@ def first_mesh(scales: Scales, survey: Sequence[Block]) -> Mesh:
         for axis, order in zip(domain.axes, orders, strict=True)
     ]
     cut = any(_is_slanted(block) for block in survey)
-    mesh = Mesh(domain, tuple(knots), find_walls(domain, survey), lines + (cut and len(knots) == 2))
+    mesh = Mesh(
+        domain,
+        tuple(knots),
+        find_walls(scales.module.layout, survey),
+        lines + (cut and len(knots) == 2),
+    )
     # Enough cells to follow the data, which must lead the first steps to the right minimum.
     observed = max((len(b.sample.points) for b in survey if b.goal.kind == "data"), default=0)
     followed = min((observed / 2) ** (1 / len(knots)), _MOST_FOR_DATA[len(knots)])

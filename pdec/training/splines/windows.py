@@ -10,14 +10,16 @@ import numpy as np
 import torch
 
 from pdec.geometry.formula import Array
+from pdec.layout import Need
 from pdec.models.model import Model
+from pdec.runtime.forms import Site
 from pdec.training.goals import Pool
 from pdec.training.run import Run
 from pdec.training.scales import Scales
 from pdec.training.splines.evolution import Evolution
 from pdec.training.splines.fitting import fitted, grid_points, on_grid, spline_of, transferred
 from pdec.training.splines.fronts import lattice_system, leakage
-from pdec.training.splines.inspection import inspect
+from pdec.training.splines.inspection import fresh_points, inspect, smooth_residual
 from pdec.training.splines.mesh import Mesh
 from pdec.training.splines.newton import settle
 from pdec.training.splines.refining import errors_of, finest, widths_for
@@ -25,13 +27,13 @@ from pdec.training.splines.rows import Rows
 from pdec.training.splines.start import affordable
 
 # By the number of axes: the most cells along a window.
-_CELLS = {1: 40, 2: 14, 3: 6, 4: 3}
+_CELLS = {1: 24, 2: 14, 3: 6, 4: 3}
 _MOST_TRIES = 40
 _MOST_STEPS = 8
 _LENIENCE = 4.0
 _LATER = 0.5
+_DRIFT = 2.0
 _SHORTEST = 1e-11
-_FRESH_POINTS = 8192
 
 
 class Breakdown(Exception):
@@ -40,7 +42,11 @@ class Breakdown(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """`local` is its part of the whole domain's RMS local error; `errors` are its slabs'."""
+    """`local` is its part of the whole domain's RMS local error; `errors` are its slabs'.
+
+    `drift` is the error that the smooth part of its residual adds up to. It is large when least
+    squares has steered the solution round an event that the mesh cannot resolve.
+    """
 
     mesh: Mesh
     model: Model
@@ -48,10 +54,11 @@ class Window:
     errors: list[Array]
     local: float
     slack: float
-    leakage: float
     loss: float
     rows: int
     pools: list[Pool]
+    drift: float = 0.0
+    leakage: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,17 +87,20 @@ class March:
         for tries in range(_MOST_TRIES):
             window = self._solved(mesh, model, scales, last)
             settled = window.slack <= max(_LENIENCE * self.aim, 1e-9)
-            if settled and self._is_fine(window):
+            drifted = window.drift > max(_DRIFT * self.aim, 1e-11)
+            if settled and not drifted and self._is_fine(window):
                 return window
             # An error that two refinements have not cured falls slowly, as at a singularity.
             order = 2 if tries >= 2 else 5
             finer = mesh.with_widths(widths_for(mesh, window.errors, self.aim, 0.7, order))
-            if window.slack <= 1e-2:
+            if window.slack <= 1e-2 and not drifted:
                 mesh = self._capped(finer)
                 model = transferred(window.model, mesh, scales)
             else:
                 breaks = self._breaks(mesh)
-                mesh = self._spanning(mesh, breaks[0] + (breaks - breaks[0]) / 4)
+                mesh = self._spanning(
+                    mesh, breaks[0] + (breaks - breaks[0]) / (2 if drifted else 4)
+                )
                 model = self._started(mesh, source, scales, last)
         raise self._breakdown(mesh)
 
@@ -99,23 +109,30 @@ class March:
         share = abs(breaks[-1] - breaks[0]) / self.evolution.axis.extent
         if share < _SHORTEST or not affordable(mesh, model.layout):
             raise self._breakdown(mesh)
-        rows = Rows(mesh, scales, self.evolution.goals(breaks[0], last.model if last else None))
+        goals = self.evolution.goals(breaks[0], last.model if last else None)
+        rows = Rows(mesh, scales, goals)
         system = lattice_system(run, rows, model)
         fit = settle(run, system, max(0.1 * self.aim, 1e-14), _MOST_STEPS)
-        found = inspect(run, rows, fit.model, 256 + int(share * _FRESH_POINTS))
-        if len(mesh.knots) == 1:
-            errors = errors_of(found.squares, mesh, 0.0)
-        else:
-            # Errors last, however short their window. Only the first window's count for less,
-            # since conditions that clash at the start would have it refined without end.
-            weight = math.sqrt(share) if last is None else _LATER
-            errors = [weight * own for own in errors_of(found.squares, mesh, 0.5)]
+        found = inspect(run, rows, fit.model, 256 + int(share * fresh_points(mesh)))
+        # Errors last, however short their window. Only the first window's count for less,
+        # since conditions that clash at the start would have it refined without end.
+        alone = len(mesh.knots) == 1
+        weight = 1.0 if alone else math.sqrt(share) if last is None else _LATER
+        errors = [weight * own for own in errors_of(found.squares, mesh, 0.0 if alone else 0.5)]
         local, loss = math.sqrt(share) * found.local, fit.loss / system.rows
         window = Window(
-            mesh, fit.model, breaks[-1], errors, local, fit.slack, 0, loss, system.rows, found.pools
+            mesh, fit.model, breaks[-1], errors, local, fit.slack, loss, system.rows, found.pools
         )
-        kept = self._is_fine(window)
-        return replace(window, leakage=leakage(system, fit.model, rows)) if kept else window
+        if not self._is_fine(window):
+            return window
+
+        def lengths(site: Site, need: Need) -> list[float]:
+            spans = scales.spans(site, need)
+            spans[self.column] = abs(breaks[-1] - breaks[0]) / 2
+            return spans
+
+        drift = weight * smooth_residual(rows, system.blocks, fit.residual, lengths)
+        return replace(window, drift=drift, leakage=leakage(system, fit.model, rows))
 
     def _is_fine(self, window: Window) -> bool:
         """Cells that cannot shrink any more are let pass: the passes' distance will show them."""
@@ -155,18 +172,22 @@ class March:
         widths[self.column] = mesh.knots[self.column].widths
         step = tail[-1] if len(widths) > 1 else steps[len(steps) // 2 :].min()
         ahead = np.append(0.0, np.cumsum(step * ratio ** np.arange(_CELLS[len(widths)])))
-        left = abs(self.evolution.end - window.end)
+        stop = self.evolution.stop_after(window.end)
+        left = abs(stop - window.end)
         if left < 1.15 * ahead[-1]:
             ahead = ahead[: max(int(np.searchsorted(ahead, left)), 2) + 1]
-            breaks = window.end + ahead / ahead[-1] * (self.evolution.end - window.end)
-            breaks[-1] = self.evolution.end
+            breaks = window.end + ahead / ahead[-1] * (stop - window.end)
+            breaks[-1] = stop
         else:
             breaks = window.end + (ahead if self.evolution.forward else -ahead)
         return self._spanning(mesh.with_widths(widths), breaks)
 
     def _capped(self, mesh: Mesh) -> Mesh:
         breaks, most = self._breaks(mesh), _CELLS[len(mesh.knots)]
-        return mesh if len(breaks) <= 1.5 * most else self._spanning(mesh, breaks[: most + 1])
+        stop = self.evolution.stop_after(breaks[0])
+        reached = np.abs(breaks - breaks[0]) < abs(stop - breaks[0]) * (1 - 1e-9)
+        breaks = breaks if reached.all() else np.append(breaks[reached], stop)
+        return self._spanning(mesh, breaks if len(breaks) <= 1.5 * most else breaks[: most + 1])
 
     def _breaks(self, mesh: Mesh) -> Array:
         """From the window's start to its end."""
