@@ -14,6 +14,7 @@ from pdec.symbolic.soundness.findings import Finding, counted, listed
 from pdec.symbolic.soundness.orders import Tally
 from pdec.symbolic.soundness.rows import Row, Rows
 from pdec.symbolic.soundness.sides import Sides
+from pdec.symbolic.soundness.slopes import degree
 
 _POINTS = 32
 _HINT = "add 'data', or one more condition for each, such as a value at a point or an integral"
@@ -26,7 +27,7 @@ def sought(rows: Rows, parts: Sequence[Part]) -> list[str]:
 
 
 def check_scale(rows: Rows) -> Iterator[Finding]:
-    """An eigenproblem needs something that rules out zero."""
+    """A linear eigenproblem needs something that sets its scale; a nonlinear one may not."""
     if not rows.unknowns or rows.observed:
         return
     if all(_vanishes(rows, each) for row in rows.stated for each in row.nested):
@@ -99,12 +100,13 @@ def _count(rows: Rows, row: Row, plenty: int) -> int:
 
 
 def _vanishes(rows: Rows, row: Row) -> bool:
-    """Whether it is zero for zero fields, whatever the unknowns; integrals are then zero too."""
+    """Whether it is linear in the fields and their integrals, and is zero when they are."""
     kept = {*rows.constants, *rows.unknowns, *rows.domain.names}
     symbols = [
         s for s in row.residual.free_symbols if s.name not in kept and "normal." not in s.name
     ]
-    return bool(row.residual.xreplace(dict.fromkeys(symbols, 0)) == 0)
+    linear = degree(row.residual, {symbol.name for symbol in symbols}, set()) <= 1
+    return linear and bool(row.residual.xreplace(dict.fromkeys(symbols, 0)) == 0)
 
 
 def _slopes(rows: Rows, row: Row, names: Sequence[str]) -> Array:
