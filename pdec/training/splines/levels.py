@@ -45,7 +45,7 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
     while mesh is not None:
         rows = Rows(mesh, scales, goals, trust.weights, trust.level * smoothing.strength)
         starts = [model]
-        if astray and len(model.weights) <= _MOST_FOR_RESTART:
+        if astray and not layout.observations and len(model.weights) <= _MOST_FOR_RESTART:
             # A long step, or a mesh that was too coarse, may have led to a false minimum.
             anew = transferred(first_model(mesh, first, survey), mesh, scales)
             starts.append(continued(run, lattice_system(run, rows, anew)))
