@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from pdec.geometry.formula import Array
 from pdec.symbolic.soundness.blocks import Block, Part
 from pdec.symbolic.soundness.findings import Finding, listed
-from pdec.symbolic.soundness.rows import STATES, Rows
-from pdec.symbolic.soundness.starts import moments
+from pdec.symbolic.soundness.rows import STATES, Rows, at_points, moved
+from pdec.symbolic.soundness.starts import moments, stated_values
 from pdec.symbolic.soundness.symbols import Complex, coefficients, is_singular, polynomial, wave
 
 _POINTS = 8
@@ -28,12 +29,16 @@ def check_direction(rows: Rows, part: Part) -> Iterator[Finding]:
             continue
         ((start, condition),) = given.items()
         for arrow in [1] * (start < time.high) + [-1] * (start > time.low):
-            powers = _growth(rows, part, block, clock, arrow)
+            at = at_points(moved(part.inside.points[:_POINTS], clock, start))
+            stated = _leading(block, coefficients(rows, block, at, stated_values(rows, at)))
+            powers = _growth(rows, part, block, clock, arrow, stated)
             # Nonlinear waves may be sound in states other than those that were tried.
             growing = powers > (0.5 if all(map(rows.is_linear, block.rows)) else 1.5)
             if growing.any():
                 names, line = listed(block.fields), condition.term.line
                 cause = "is diffusion run against time" if powers.max() > 1.5 else "is not a wave"
+                known = bool(np.isfinite(stated).all())
+                cause += "" if known else " for small values of what it depends on"
                 message = (
                     f"the equation for {names} {cause}{'' if growing.all() else ' in places'}: "
                     f"from {time.name} = {start:g} (line {line}), "
@@ -44,18 +49,30 @@ def check_direction(rows: Rows, part: Part) -> Iterator[Finding]:
                     "check the sign of the highest derivative in space, "
                     f"or give a condition at {time.name} = {other:g} instead"
                 )
-                certain = bool(growing.all()) and not rows.observed
+                certain = bool(growing.all()) and not rows.observed and known
                 yield Finding(message, hint, block.rows[0].term.line, certain)
 
 
-def _growth(rows: Rows, part: Part, block: Block, clock: int, arrow: int) -> Array:
-    """At each point, the power of the wave number that the growth rate has in the kindest state."""
+def _leading(block: Block, values: Array) -> Array:
+    """The coefficients, with zero for those that are not known and lead along no axis."""
+    orders = np.array([read.orders for *_, read in block.entries])
+    leads = ((orders == orders.max(axis=0)) & (orders > 0)).any(axis=1)
+    leads |= orders.sum(axis=1) == block.order
+    return np.where(np.isnan(values) & ~leads, 0.0, values)
+
+
+def _growth(rows: Rows, part: Part, block: Block, clock: int, arrow: int, stated: Array) -> Array:
+    """At each point, the power of the wave number that the growth rate has in the kindest state.
+
+    Trial states are small, and a law such as `k = T - 250` holds only near the `stated` start.
+    """
     at = part.inside.select(slice(_POINTS))
     derived = np.array([len(block.rows) > 1 or any(read.orders) for *_, read in block.entries])
     known: dict[bytes, float] = {}
     found = np.full(len(at.points), np.inf)
-    for state in STATES:
-        for index, values in enumerate(np.where(derived, coefficients(rows, block, at, state), 0)):
+    trials = (coefficients(rows, block, at, state) for state in STATES)
+    for state in chain(trials, [stated] if np.isfinite(stated).all() else []):
+        for index, values in enumerate(np.where(derived, state, 0)):
             if found[index] > 0 and values.tobytes() not in known:
                 slow, fast = (_rate(rows, block, values, clock, arrow, k) for k in (1, 10))
                 known[values.tobytes()] = np.log10(fast / slow) if slow > 0 and fast > 0 else 0.0

@@ -18,6 +18,7 @@ from pdec.symbolic.soundness.counting import check_counts
 from pdec.symbolic.soundness.direction import check_direction
 from pdec.symbolic.soundness.findings import Finding
 from pdec.symbolic.soundness.freedom import check_freedom, floating
+from pdec.symbolic.soundness.lumped import check_lumped
 from pdec.symbolic.soundness.orders import check_orders, tallies
 from pdec.symbolic.soundness.rows import Rows
 from pdec.symbolic.soundness.sides import Sides, check_surplus
@@ -62,6 +63,7 @@ def _conditions(rows: Rows, pieces: Sequence[Part], gauges: int, quiet: bool) ->
     yield from found
     if found or quiet:
         return
+    yield from check_lumped(rows, pieces, sides)
     if not unknowns.sought(rows, pieces):
         yield from (finding for each in sides for finding in check_surplus(each))
     elif len(pieces) == 1:

@@ -15,6 +15,7 @@ from pdec.symbolic.soundness.blocks import Group, Part
 from pdec.symbolic.soundness.demands import Demand
 from pdec.symbolic.soundness.findings import Finding, counted, listed, side
 from pdec.symbolic.soundness.rows import Row, Rows, at_points
+from pdec.symbolic.soundness.symbols import coefficients
 
 _DRAWN, _ALIKE, _MOST_POINTS = 512, 4, 64
 
@@ -113,8 +114,18 @@ class Sides:
         else:
             message += f"{needs}, and the spec gives {spot.given or 'none'}"
         # Extra data elsewhere can fix the answer, though it then hangs on every digit of that data.
-        replaced = self._has_others(group) or (bool(spare) and not flows and self._one_sided(group))
+        shifted = self._one_sided(group) or self._may_change_type(group)
+        replaced = self._has_others(group) or (bool(spare) and not flows and shifted)
         return Finding(message, hint, group.line, not replaced)
+
+    def _may_change_type(self, group: Group) -> bool:
+        """Whether the highest terms of a steady equation hang on the answer, as in gas flow."""
+        steady = (block for block in group.blocks if not self.demands[block].transient)
+        for block in steady:
+            top = [sum(read.orders) == block.order for *_, read in block.entries]
+            if np.isnan(coefficients(self.rows, block, self.at, {})[:, top]).any():
+                return True
+        return False
 
     def _one_sided(self, group: Group) -> bool:
         """Whether a line in space has all its conditions, though not at the usual ends."""
