@@ -21,6 +21,7 @@ from pdec.training.norms import relative_errors
 EXACT_POINTS = 2**14
 # Past the seeds that a user may give, so that errors are not measured on training points.
 EXACT_SEED = 2**32
+_POINTS_A_MOMENT = 2**7
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,9 @@ def _exact(module: ResidualModule) -> Truth | None:
     if not pairs:
         return None
     points = sample(layout.domain, Place(), EXACT_POINTS, np.random.default_rng(EXACT_SEED)).points
+    if _gauged(layout):
+        size = len(layout.domain.space)
+        points[:, size:] = points[np.arange(len(points)) // _POINTS_A_MOMENT, size:]
     at = {name: torch.from_numpy(axis) for name, axis in layout.domain.columns(points).items()}
     with torch.no_grad():
         return Truth(points, {name: module.evaluate(m, at)[0].numpy() for name, m in pairs})
@@ -101,11 +105,34 @@ def _exact(module: ResidualModule) -> Truth | None:
 def _compare(layout: Layout, model: Model, truth: Truth) -> dict[str, tuple[float, float]]:
     with torch.no_grad():
         predicted = model.values(torch.from_numpy(truth.points)).numpy()
-    return {
-        field.name: _errors(predicted[:, column], truth.values[field.name], model.sizes[column])
-        for column, field in enumerate(layout.fields)
-        if np.isfinite(truth.values.get(field.name, np.nan)).any()
-    }
+    moments, found = truth.points[:, len(layout.domain.space) :], {}
+    for column, field in enumerate(layout.fields):
+        values = truth.values.get(field.name, np.full(len(moments), np.nan))
+        if field.name in _gauged(layout):
+            values = _levelled(values, predicted[:, column], moments)
+        if np.isfinite(values).any():
+            found[field.name] = _errors(predicted[:, column], values, model.sizes[column])
+    return found
+
+
+def _gauged(layout: Layout) -> set[str]:
+    """The fields that are fixed only up to a constant, at each time and value of a parameter."""
+    means = (term.form.integrals[0] for term in layout.terms if term.kind == "gauge")
+    return {mean.integrand.probes[0].needs[0].field for mean in means}
+
+
+def _levelled(values: Array, predicted: Array, moments: Array) -> Array:
+    """The values, moved at each moment by the constant that brings them nearest the prediction.
+
+    Points that are alone at their moments share one constant. A single value tells nothing.
+    """
+    given, found = np.isfinite(values), np.full(len(values), np.nan)
+    _, groups, counts = np.unique(moments[given], axis=0, return_inverse=True, return_counts=True)
+    groups = np.where(counts[groups] > 1, groups, len(counts))
+    shared = np.bincount(groups)[groups]
+    shifts = np.bincount(groups, (predicted - values)[given])[groups] / shared
+    found[given] = np.where(shared > 1, values[given] + shifts, np.nan)
+    return found
 
 
 def _errors(predicted: Array, values: Array, size: float) -> tuple[float, float]:

@@ -3,11 +3,13 @@ import math
 import pytest
 import torch
 
+from pdec.compiler import compile_spec
 from pdec.errors import InputError
 from pdec.geometry import Axis, Domain
 from pdec.layout import Field, Layout
 from pdec.results.known import field_errors, read_known
 from pdec.runtime import ResidualModule
+from pdec.runtime.loading import load_text
 
 
 class Offset:
@@ -76,3 +78,33 @@ def test_rows_outside_the_domain_are_counted_in_a_note(tmp_path):
 def test_a_bad_reference_is_refused(tmp_path, table, cause):
     with pytest.raises(InputError, match=cause):
         read_known(problem(tmp_path, table))
+
+
+class Tilted:
+    """p = slope*(x - 1/2), whose mean is zero."""
+
+    sizes = (1.0,)
+
+    def __init__(self, slope):
+        self.slope = slope
+
+    def values(self, points):
+        return self.slope * (points[:, :1] - 0.5)
+
+
+@pytest.mark.parametrize(
+    ("known", "rows"),
+    [
+        ("exact p = x + 7*sin(3*t)", ""),
+        ('reference "p.csv"', "0,0,5\n1,0,6\n0,1,-3\n0.5,1,\n1,1,-2\n"),
+        ('reference "p.csv"', "0,0.1,5\n1,0.2,6\n0.5,0.7,5.5\n"),
+    ],
+    ids=["exact", "snapshots", "scattered"],
+)
+def test_the_free_constant_of_a_gauged_field_is_no_error(tmp_path, known, rows):
+    (tmp_path / "p.csv").write_text("x,t,p\n" + rows)
+    text = f"space x in [0, 1]\ntime t in [0, 1]\nfield p\np_xx = 0\np_x = 1 on boundary\n{known}"
+    module = load_text(compile_spec(tmp_path / "a.pde", text=text).code, tmp_path)
+    for slope in (1.0, 1.1):
+        relative, _ = field_errors(module, Tilted(slope), read_known(module))
+        assert relative == pytest.approx({"p": slope - 1}, rel=1e-3, abs=1e-9)
