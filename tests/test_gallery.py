@@ -129,7 +129,7 @@ def residuals(module, solution, unknowns):
 
 @pytest.mark.parametrize("name", GALLERY | ODD_BUT_SOUND)
 def test_each_residual_vanishes_on_the_solution_and_not_on_another(name):
-    folder = "specs" if name in GALLERY else "tests/symbolic/accepted"
+    folder = "specs" if name in GALLERY else "tests/specs/accepted"
     module = load_text(compile_spec(ROOT / folder / f"{name}.pde").code)
     solution, unknowns = (GALLERY | ODD_BUT_SOUND)[name], UNKNOWNS.get(name, {})
     axes = module.layout.domain.axes

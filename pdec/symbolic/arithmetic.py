@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 
 import sympy
 
-from pdec.language.diagnostics import Refusal, not_implemented
+from pdec.language.diagnostics import Refusal
 from pdec.symbolic.formulas import number
 
 MOST_NODES = 50_000
+MOST_DEPTH = 120
 _MOST_EXACT = 2**53
 _MOST_EXACT_EXPONENT = 64
 
@@ -21,8 +22,6 @@ def symbol(name: str) -> sympy.Symbol:
 
 def literal(text: str) -> sympy.Expr:
     """Whole numbers are exact, so that `1/2` is a half. Others are the nearest float."""
-    if text.endswith("j"):
-        raise not_implemented("a complex number")
     value = float(text)
     if math.isinf(value):
         raise Refusal("this number is too large", "the largest is about 1.8e308")
@@ -51,7 +50,15 @@ def parts(expression: sympy.Basic) -> Iterator[sympy.Basic]:
 def bounded(expression: sympy.Expr) -> sympy.Expr:
     if size(expression) > MOST_NODES:
         raise too_large()
+    if _depth(expression, {}) > MOST_DEPTH:
+        raise Refusal(f"written out, this is nested past the limit of {MOST_DEPTH} operations")
     return expression
+
+
+def _depth(expression: sympy.Basic, depths: dict[sympy.Basic, int]) -> int:
+    if expression not in depths:
+        depths[expression] = max((1 + _depth(part, depths) for part in expression.args), default=0)
+    return depths[expression]
 
 
 def too_large() -> Refusal:

@@ -16,6 +16,7 @@ from pdec.language.diagnostics import Errors, Refusal
 from pdec.layout.records import TermKind
 from pdec.symbolic import places, tensors
 from pdec.symbolic.calculus import NORMAL_PREFIX
+from pdec.symbolic.complex_fields import real_sides
 from pdec.symbolic.expressions import Evaluator
 from pdec.symbolic.formulas import formula
 from pdec.symbolic.integrals import constrained
@@ -47,14 +48,18 @@ def read_equations(
 def _statement(node: syntax.Equation, evaluator: Evaluator, errors: Errors) -> Statement:
     scope = evaluator.scope
     # Each part reports its own error, before the first of them ends the statement.
+    values: list[tensors.Tensor] = []
+    fault = None
     for side in (node.left, node.right):
-        with errors.gathering(side.span):
-            evaluator.value(side)
+        try:
+            values.append(evaluator.value(side))
+        except Refusal as refusal:
+            errors.add(fault := refusal, side.span)
     place = places.place(node.where, evaluator) if node.where else Place()
-    sides = tensors.alike(
-        [evaluator.value(node.left), evaluator.value(node.right)], "the two sides"
-    )
-    left, right = (tuple(side.flat) for side in sides)
+    if fault:
+        raise fault
+    sides = tensors.alike(values, "the two sides")
+    left, right = real_sides(sides[0], sides[1], scope)
     jets = scope.jets.within(*left, *right).values()
     integrals = set().union(*(p.free_symbols for p in (*left, *right))) & set(scope.jets.reductions)
     swept = axes(scope.jets, *integrals)
@@ -95,7 +100,7 @@ def _fixed_by_arguments(
 def _check_arguments(jet: Jet, place: Place, scope: Scope) -> None:
     """A field has no value outside the domain, as `y(t - 1)` would need at the start."""
     domain = scope.jets.domain
-    points = sample(domain, place, _CHECKED_POINTS, np.random.default_rng(0)).points
+    points = sample(domain, place, _CHECKED_POINTS).points
     for name, value in jet.moves:
         axis = domain.axes[domain.index(name)]
         moved = evaluate(formula(value, scope.values), domain.columns(points))

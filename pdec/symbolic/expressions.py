@@ -14,14 +14,13 @@ from pdec.language.diagnostics import Refusal, located, not_implemented
 from pdec.symbolic import arithmetic, calculus, names, regions, tensors
 from pdec.symbolic.complex_values import Complex, pair, real, split
 from pdec.symbolic.derivatives import expand
+from pdec.symbolic.finite import length
 from pdec.symbolic.formulas import number
 from pdec.symbolic.jets import MOST_ORDER
 from pdec.symbolic.membership import membership
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.tensors import Tensor, each, tensor
 
-# Volumes and squared distances must still be floats.
-MOST_MAGNITUDE = 1e100
 _CONNECTIVES = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not}
 
 
@@ -72,12 +71,8 @@ class Evaluator:
     def number(self, node: syntax.Node) -> float:
         """A value that is compiled in, such as a bound or a count."""
         expression, value = self.constant(node)
-        if value and not 1 / MOST_MAGNITUDE <= abs(value) <= MOST_MAGNITUDE:
-            sizes = f"{1 / MOST_MAGNITUDE:g} to {MOST_MAGNITUDE:g}"
-            message = f"{value:g} is past the limit for a bound or a length: 0, or {sizes} in size"
-            raise Refusal(message, "choose other units", node.span)
         self.scope.fix(expression)
-        return value
+        return length(value, node.span)
 
     def integer(self, node: syntax.Node) -> int:
         if not (value := self.number(node)).is_integer():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Mapping
 from typing import Any
@@ -25,7 +26,7 @@ def formula(expression: sympy.Expr, values: Values) -> Formula:
     if expression.is_Symbol:
         return values.get(expression.name, expression.name)
     if expression.is_Atom:
-        return float(expression)
+        return float(expression) if expression.is_extended_real else math.nan
     if isinstance(expression, sympy.Piecewise):
         return formula(next(v for v, when in expression.args if _holds(when, values)), values)
     operation = type(expression).__name__.lower()

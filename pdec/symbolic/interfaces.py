@@ -19,6 +19,7 @@ from pdec.symbolic.formulas import predicate
 from pdec.symbolic.model import Statement
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.surfaces import (
+    MOST_SURFACES,
     Surface,
     axes_of,
     condition_of,
@@ -83,11 +84,14 @@ def _switches(equation: Statement, scope: Scope) -> Iterator[Any]:
         pieces = list(parts(residual))
         if not any(isinstance(part, _SWITCHING) for part in pieces):
             continue
+        if sum(isinstance(part, Delta) for part in pieces) > MOST_SURFACES:
+            raise Refusal(f"an equation may have at most {MOST_SURFACES} deltas")
+        _require_linear(residual)
         for condition in _choices(expand(without_deltas(residual), scope.jets), scope):
             yield from _spatial(condition, scope)
         for part in pieces:
             if isinstance(part, Delta):
-                yield _of_delta(part, residual, scope)
+                yield _of_delta(part, scope)
             elif isinstance(part, Partial):
                 yield from _differentiated(part, scope)
 
@@ -127,8 +131,7 @@ def _differentiated(part: Partial, scope: Scope) -> Iterator[Any]:
                 yield relation
 
 
-def _of_delta(delta: Delta, residual: sympy.Expr, scope: Scope) -> Any:
-    _require_linear(residual)
+def _of_delta(delta: Delta, scope: Scope) -> Any:
     condition = sympy.Gt(delta.args[0], 0, evaluate=False)
     if not (_is_spatial(condition, scope) or _is_instant(condition, scope)):
         hint = "its place must be fixed in space, or be one moment"

@@ -5,15 +5,21 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import sympy
+
 from pdec.language import syntax
 from pdec.language.diagnostics import Refusal, did_you_mean
 from pdec.language.parser import parse_expression
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.builtins import FUNCTIONS, VALUES, arguments
-from pdec.symbolic.derivatives import expand
+from pdec.symbolic.complex_fields import field_value
+from pdec.symbolic.complex_values import PARTS, Complex, by_parts, pair, real
+from pdec.symbolic.curves import folded
+from pdec.symbolic.derivatives import derivative, expand
+from pdec.symbolic.jets import MOST_ORDER
 from pdec.symbolic.notation import respelling
 from pdec.symbolic.problem import Constant
-from pdec.symbolic.tensors import Tensor, scalar, tensor
+from pdec.symbolic.tensors import Tensor, each, scalar, tensor
 
 if TYPE_CHECKING:
     from pdec.symbolic.expressions import Evaluator
@@ -53,6 +59,8 @@ def _declared(evaluator: Evaluator, name: str) -> Tensor:
             )
         case syntax.Field() if name in scope.fields:
             return tensor(scope.jets.value(scope.fields[name]))
+        case syntax.Field() if name + PARTS[0] in scope.fields:
+            return tensor(field_value(name, scope))
         case syntax.Extent() if name in scope.coordinates:
             return scope.coordinates[name]
     raise Refusal(f"the domain needs constants, and '{name}' is not one")
@@ -62,14 +70,19 @@ def _constant(evaluator: Evaluator, name: str, node: syntax.Node) -> Tensor:
     scope = evaluator.scope
     text = scope.overrides.get(name)
     try:
-        definition, value = evaluator.constant(node if text is None else parse_expression(text))
+        node = node if text is None else parse_expression(text)
+        whole = evaluator.scalar(node)
+        suffixes = PARTS if isinstance(whole, Complex) else ("",)
+        halves = zip(suffixes, pair(whole), strict=False)
+        parts = {name + suffix: evaluator.known(half, node) for suffix, half in halves}
     except Refusal as refusal:
         if text is None:
             raise
         raise Refusal(f"--set {name}={text}: {refusal.message}", refusal.hint) from None
-    scope.constants.append(Constant(name, definition, value))
-    scope.values[name] = value
-    return tensor(symbol(name))
+    for part, (definition, value) in parts.items():
+        scope.constants.append(Constant(part, definition, value))
+        scope.values[part] = value
+    return tensor(Complex(*map(symbol, parts)) if len(parts) > 1 else symbol(name))
 
 
 def _needs_arguments(name: str) -> Refusal:
@@ -83,7 +96,9 @@ def _undeclared(evaluator: Evaluator, name: str) -> Refusal:
         return _needs_arguments(name)
     if name.lower() in ("inf", "infinity"):
         return Refusal("bounds and values must be finite", "truncate the domain at a large number")
-    if stem in scope.fields:
+    if stem in scope.fields and suffix == "n":
+        return Refusal(f"'{name}' is not declared", f"for the normal derivative write dn({stem})")
+    if isinstance(scope.declarations.get(stem), syntax.Field):
         hint = f"the coordinates are {', '.join(scope.jets.domain.names)}"
         return Refusal(f"'{name}' is no derivative: '{suffix}' is not made of coordinates", hint)
     known = [*evaluator.bound, *scope.declarations, *VALUES, *FUNCTIONS]
@@ -103,26 +118,61 @@ def call(evaluator: Evaluator, node: syntax.Call) -> Tensor:
                 bound = {p.text: value for p, value in zip(parameters, values, strict=True)}
                 with scope.defining(name):
                     return evaluator.outermost.binding(bound).value(body)
+    match node.callee:
+        case syntax.Primed(base=syntax.Name(text=stem), order=order) if stem not in evaluator.bound:
+            match scope.declarations.get(stem):
+                case syntax.Let(parameters=(_,)) as let:
+                    return _slope(evaluator, let, order, scalar(*arguments(evaluator, node, 1)))
     return _moved(evaluator, node)
+
+
+def _slope(evaluator: Evaluator, let: syntax.Let, order: int, argument: sympy.Expr) -> Tensor:
+    """`f'(a)`, for a `let` function of one argument."""
+    scope, name = evaluator.scope, let.name.text
+    if order > MOST_ORDER:
+        raise Refusal(f"derivatives may be of order {MOST_ORDER} at most")
+    variable = symbol(f"the argument of {name}")
+    argument = expand(real(argument, variable.name), scope.jets)
+    with scope.defining(name):
+        bound = {parameter.text: tensor(variable) for parameter in let.parameters or ()}
+        value = evaluator.outermost.binding(bound).value(let.value)
+
+    def slope(part: sympy.Expr) -> sympy.Expr:
+        part = expand(part, scope.jets)
+        for _ in range(order):
+            part = derivative(part, variable.name, scope.jets)
+        return folded(part.xreplace({variable: argument}), scope)
+
+    return each(lambda part: by_parts(slope, part), value)
 
 
 def _moved(evaluator: Evaluator, node: syntax.Call) -> Tensor:
     """A field or one of its derivatives at other coordinates, such as `u_t(x, 0)`."""
     jets = evaluator.scope.jets
-    callee = evaluator.value(node.callee)
-    jet = None if callee.ndim else jets.meanings.get(callee.item())
+    try:
+        callee = evaluator.value(node.callee)
+    except Refusal as refusal:
+        if isinstance(node.callee, syntax.Name) and refusal.span == node.callee.span:
+            function = f"declare it, as in let {node.callee.text}(s) = s^2"
+            refusal.hint = function if refusal.hint.startswith("declare it") else refusal.hint
+        raise
+    jet = None if callee.ndim else jets.meanings.get(pair(callee.item())[0])
     name = evaluator.scope.source.quote(node.callee.span)
     if jet is None or jet.moves:
-        hint = f"to multiply, put * before the bracket: {name}*(...)"
+        factor = name if name.isidentifier() else f"({name})"
+        hint = f"to multiply, put * before the bracket: {factor}*(...)"
         raise Refusal(f"'{name}' is not a function", hint, node.callee.span)
     axes = [a for a in jet.field.axes if jets.domain.axes[jets.domain.index(a)].kind != "param"]
     if len(node.arguments) != len(axes):
-        hint = f"to multiply, write {name}*(...)"
+        hint = f"give each, or a place as in 'at {axes[-1]} = 0'; to multiply, write {name}*(...)"
         raise Refusal(f"'{name}' takes the arguments ({', '.join(axes)})", hint)
-    values = [expand(scalar(value), jets) for value in arguments(evaluator, node, len(axes))]
+    given = map(scalar, arguments(evaluator, node, len(axes)))
+    values = [expand(real(value, f"an argument of '{name}'"), jets) for value in given]
     allowed = {*jets.domain.names, *jets.dummies, *evaluator.scope.values}
     if any(free.name not in allowed for value in values for free in value.free_symbols):
         message = f"the arguments of '{name}' may hold only coordinates and constants"
         raise Refusal(message, f"to multiply, write {name}*(...)")
     moves = tuple((a, value) for a, value in zip(axes, values, strict=True) if value != symbol(a))
-    return tensor(jets.symbol(replace(jet, moves=moves)))
+    return tensor(
+        by_parts(lambda part: jets.symbol(replace(jets.meanings[part], moves=moves)), callee.item())
+    )

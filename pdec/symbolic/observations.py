@@ -13,6 +13,7 @@ from pdec.language.diagnostics import Refusal, located, not_implemented
 from pdec.layout import Observations
 from pdec.layout.measurements import NOISE_SUFFIX, measure, titles
 from pdec.symbolic import reductions
+from pdec.symbolic.complex_values import PARTS, Complex, pair
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.expressions import Evaluator, is_condition
 from pdec.symbolic.lowering import Lowering
@@ -59,7 +60,8 @@ def data_notes(files: Sequence[DataFile]) -> tuple[str, ...]:
 def _data_file(node: syntax.Data, evaluator: Evaluator, table: Table) -> DataFile:
     scope = evaluator.scope
     domain = scope.jets.domain
-    named = [name for name in titles(table, _namable(scope)) if name in scope.declarations]
+    namable = [name + part for name in _namable(scope) for part in ("", *PARTS)]
+    named = [name for name in titles(table, namable) if name in namable]
     columns = tuple(column for name in named if (column := _column(name, evaluator)))
     if not columns:
         raise Refusal(
@@ -83,10 +85,12 @@ def _namable(scope: Scope) -> list[str]:
 def _column(name: str, evaluator: Evaluator) -> Column | None:
     """`None` for a name that says nothing about any field or unknown."""
     scope = evaluator.scope
-    if (node := _mention(scope.declarations[name], scope)) is None:
+    stem, _, half = name.partition(".")
+    if (node := _mention(scope.declarations[stem], scope)) is None:
         return None
     value = evaluator.value(node)
-    parts = [simplified(expand(part, scope.jets)) for part in value.flat]
+    chosen = [pair(part)[half == "im"] if half else part for part in value.flat]
+    parts = [simplified(expand(part, scope.jets)) for part in chosen]
     free = reductions.variables(scope.jets, *parts)
     unknown = any(isinstance(scope.declarations.get(each), syntax.Unknown) for each in free)
     if not (unknown or scope.jets.within(*reductions.bodies(scope.jets, *parts))):
@@ -94,6 +98,9 @@ def _column(name: str, evaluator: Evaluator) -> Column | None:
     if value.ndim:
         hint = "give each component a column, named after a field or a scalar 'let'"
         raise Refusal(f"the column '{name}' holds numbers, but '{name}' is not a scalar", hint)
+    if isinstance(parts[0], Complex):
+        hint = f"give it as the columns {name}.re and {name}.im"
+        raise Refusal(f"the column '{name}' holds real numbers, but '{name}' is complex", hint)
     if any(each.startswith("normal.") for each in free):
         hint = "write the derivative along a coordinate, such as u_x"
         raise not_implemented(f"observing '{name}', which uses the normal,", hint=hint)

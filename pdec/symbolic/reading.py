@@ -22,7 +22,6 @@ from pdec.symbolic.curves import check_ranges
 from pdec.symbolic.derivatives import expand
 from pdec.symbolic.equations import read_equations
 from pdec.symbolic.expressions import Evaluator, is_condition
-from pdec.symbolic.finite import check_constants
 from pdec.symbolic.model import Answer, Model
 from pdec.symbolic.observations import read_data
 from pdec.symbolic.regions import region
@@ -162,7 +161,6 @@ def _answer(
         if others := sorted({free.name for free in value.free_symbols} - allowed):
             raise Refusal(f"this cannot depend on '{others[0]}'", span=node.value.span)
         check_ranges([value], Place(), scope)
-        check_constants(value, scope.values)
         answers[name] = Answer(node.span, name, value)
 
 

@@ -15,6 +15,7 @@ from pdec.geometry.regions import Combined, Region, bounds
 from pdec.geometry.solids import Box, Cylinder, Ellipsoid, Point
 from pdec.language import syntax
 from pdec.language.diagnostics import Refusal, did_you_mean, located
+from pdec.symbolic.finite import length
 from pdec.symbolic.formulas import number
 from pdec.tables import read_table
 
@@ -140,7 +141,7 @@ def _point(node: syntax.Node, evaluator: Evaluator, dimension: int | None = None
     point = tuple(number(part, scope.fix(part)) for part in value.flat)
     if not all(map(math.isfinite, point)):
         raise Refusal("this is not a finite real number", span=node.span)
-    return point
+    return tuple(length(coordinate, node.span) for coordinate in point)
 
 
 def _radius(node: syntax.Node, evaluator: Evaluator) -> float:

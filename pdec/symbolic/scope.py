@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import sympy
 
@@ -16,6 +17,9 @@ from pdec.layout import Field
 from pdec.symbolic.jets import MOST_ORDER, Jets
 from pdec.symbolic.problem import Constant
 from pdec.symbolic.tensors import Tensor
+
+if TYPE_CHECKING:
+    from pdec.symbolic.curves import Curve
 
 MOST_STEPS = 100_000
 _NAMED = (syntax.Field, syntax.Const, syntax.Let, syntax.Region, syntax.Unknown)
@@ -37,6 +41,8 @@ class Scope:
         self.folder = Path()
         self.regions: dict[str, Region] = {}
         self.outlines: set[str] = set()
+        self.curves: dict[str, Curve] = {}
+        self.complex = False  # Whether any complex value has been met.
         self._known: dict[str, Tensor | Refusal] = {}
         self._active: list[str] = []
         self._steps = 0
@@ -96,13 +102,22 @@ class Scope:
         if self._steps > MOST_STEPS:
             raise self._exhausted.with_traceback(None)
 
+    def repeated(self, work: Callable[[int], Tensor], indices: range) -> list[Tensor]:
+        """The work for each index. It stops as soon as its pace would use up the steps."""
+        start, results = self._steps, []
+        for done, index in enumerate(indices, 1):
+            results.append(work(index))
+            # Half the pace so far allows for terms that shrink, as in a triangular sum.
+            if start + (self._steps - start) * len(indices) / (2 * done) > MOST_STEPS:
+                raise self._exhausted.with_traceback(None)
+        return results
+
     def readings(self, name: str) -> list[tuple[str, tuple[str, ...]]]:
         """The ways to read a name like `u_xt` as a field or `let`, and the axes after it."""
         return [
             (stem, axes)
-            for stem, declaration in self.declarations.items()
-            if name.startswith(stem + "_") and name != stem + "_"
-            if isinstance(declaration, syntax.Field | syntax.Let)
+            for stem in (name[:end] for end in range(len(name) - 1) if name[end] == "_")
+            if isinstance(self.declarations.get(stem), syntax.Field | syntax.Let)
             for axes in _spellings(name[len(stem) + 1 :], self.jets.domain.names)
         ]
 

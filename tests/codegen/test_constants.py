@@ -30,6 +30,7 @@ def compiled(folder, **parts):
         {"source": "sum(x^i, i = 0..a)"},
         {"source": "diff(x^2, x, a)"},
         {"source": "(x, 1)[a]"},
+        {"source": "(1 if x < a/2 else 0)"},
         {"condition": "u = 1 at x = a"},
         {"condition": "u = 1 on x > a/2"},
         {"condition": "u(a) = 1"},
@@ -45,6 +46,6 @@ def test_a_constant_that_is_compiled_in_is_no_keyword(tmp_path, parts):
 
 
 def test_a_constant_in_formulas_alone_is_a_keyword(tmp_path):
-    rod = compiled(tmp_path, source="(1 if x < a else 0)")
+    rod = compiled(tmp_path, source="exp(-a*x)")
     assert set(inspect.signature(rod).parameters) == {"k", "mid", "a", "twice"}
     assert rod(mid=2).twice == 16

@@ -16,7 +16,7 @@ from pdec.layout import Field, Need, Probe, Unknown
 from pdec.symbolic.analysis import analyse
 from pdec.symbolic.naming import RESERVED
 
-ACCEPTED = sorted((Path(__file__).parent / "accepted").glob("*.pde"))
+ACCEPTED = sorted((Path(__file__).parents[1] / "specs" / "accepted").glob("*.pde"))
 PLANE = "space x in [0, 1], y in [0, 2]\nfield u, v\nlet U = (u, v)\n"
 HEAT = "space x in [0, 1]\ntime t in [0, 3]\nfield u\nu_t = u_xx\n"
 x, y = sympy.symbols("x y", real=True)

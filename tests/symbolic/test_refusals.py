@@ -78,7 +78,7 @@ def test_a_fault_is_named_once_where_it_is(line, column, words):
 
 
 def test_errors_of_every_stage_come_together():
-    lines = "u = 2x\nlet a = b\nu = a\nc = d\nu = 0 at t = 5\ndiff(sign(x)*u, x) = 0"
+    lines = "u = 2x\nlet a = b\nu = a\nc = d\nu = 0 at t = 5\nu_t = delta(x - t)"
     assert [found.line for found in errors(HEAT + lines)] == [6, 7, 9, 9, 10, 11]
 
 

@@ -21,8 +21,12 @@ def layout(space, *lines, path=Path("a.pde")):
     return analyse(path, {}, text).layout
 
 
+def stated(found):
+    return [term for term in found.terms if term.kind != "interface"]
+
+
 def measures(found):
-    return [measure(found.domain, term.place) for term in found.terms]
+    return [measure(found.domain, term.place) for term in stated(found)]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +61,7 @@ def test_places_have_their_known_measures(space, places, expected):
     found = layout(space, *(f"u = 0 {place}" for place in places))
     assert measures(found) == pytest.approx(expected, rel=2e-3)
     assert decode(json.loads(json.dumps(encode(found)))) == found
-    for term, size in zip(found.terms, expected, strict=True):
+    for term, size in zip(stated(found), expected, strict=True):
         drawn = sample(found.domain, term.place, 4000, np.random.default_rng(0))
         assert drawn.weights.sum() == pytest.approx(size, rel=2e-2)
         assert found.domain.contains(drawn.points).all()
