@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import astuple
 
 from pdec.geometry import Axis, Place
 from pdec.inspection.pieces import bare_boundary, cited, described, pieces, printable
@@ -29,7 +28,7 @@ def sections(problem: Problem) -> list[tuple[str, list[str]]]:
             printable(f"{file.path}: {', '.join(name for name, _ in file.columns)}")
             for file in layout.observations
         ),
-        "Clashing corners": (_corner(*astuple(own)) for own in getattr(problem, "corners", ())),
+        "Clashing corners": map(str, problem.corners),
         "Notes": map(printable, layout.notes),
         "Warnings": map(printable, problem.warnings),
     }
@@ -79,8 +78,3 @@ def _derived(problem: Problem) -> Iterator[str]:
 
 def _with_sides(formula: str, signs: dict[str, str]) -> str:
     return re.sub(r"@(\d+)", lambda found: f"({signs.get(found[1], '')})", formula)
-
-
-def _corner(name: str, where: str, lines: tuple[int, int], values: tuple[float, float]) -> str:
-    given = (f"{value:g} by line {line}" for value, line in zip(values, lines, strict=True))
-    return f"at {where}, {name} is {' and '.join(given)}"

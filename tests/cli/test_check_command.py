@@ -101,3 +101,19 @@ def test_an_interface_is_listed_with_its_formulas(pdec, here):
     shown = pdec("check", "wall.pde").output
     for expected in ("interface at x = 0.5", "T(+) - T(-) = 0", "3*T_x(+) - 2*T_x(-) = 0"):
         assert expected in shown
+
+
+def test_clashing_corners_are_listed_with_both_values(pdec, here):
+    (here / "block.pde").write_text(
+        "space x in [0, 1]\ntime t in [0, 1]\nfield T\nT_t = T_xx\n"
+        "T = 400 at t = 0\nT = 300 on x = 0\nT = 400 on x = 1\n"
+    )
+    listed = pdec("check", "block.pde").output.partition("Clashing corners\n")[2]
+    assert listed.startswith("  at x = 0, t = 0, T is 400 by line 5 and 300 by line 6\n\n")
+
+
+def test_an_angle_under_lap_draws_a_warning(pdec, here):
+    (here / "wedge.pde").write_text(
+        "space r in [1, 2], theta in [0, 1]\nfield u\nlap(u) = 0\nu = r on boundary\n"
+    )
+    assert "'theta' looks like an angle" in pdec("check", "wedge.pde").output
