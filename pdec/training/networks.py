@@ -13,7 +13,7 @@ from pdec.models.model import Model
 from pdec.training.advice import trouble
 from pdec.training.dense import DenseLinearisation
 from pdec.training.design import grown, require_room, smooth_enough
-from pdec.training.estimate import Gauge, Trail
+from pdec.training.estimate import Gauge, Snapshot, Trail
 from pdec.training.levenberg import Descent, descend
 from pdec.training.points import Collocation, Pool
 from pdec.training.run import Candidate, Run, Spent
@@ -45,12 +45,24 @@ class Judge:
         residual = math.sqrt(sum(pool.squares.sum() for pool in pools))
         residual = residual if math.isfinite(residual) else math.inf
         if residual <= min(self.residuals, default=math.inf):
-            estimate = self.trail.estimate(residual, self.gauge.snapshot(model))
+            now = self.gauge.snapshot(model)
+            estimate = self._confirmed(self.trail.estimate(residual, now), now)
             estimate = estimate if self._trusted else math.inf
             words = trouble(self.collocation.domain, pools)
             self.run.offer(self, Candidate(model, estimate, words))
         self.residuals.append(residual)
         return pools
+
+    def _confirmed(self, estimate: float, now: Snapshot) -> float:
+        """Before a fit can end the run or displace another model, it must agree with the witness."""
+        rivals = [other.estimate for judge, other in self.run.offers.items() if judge is not self]
+        if estimate > max([self.run.settings.tol, *rivals]) or self.run.witness is None:
+            return estimate
+        if (witness := self.run.witness()) is None:
+            return estimate
+        if witness.remedy:
+            return math.inf
+        return max(estimate, self.gauge.snapshot(witness.model).distance(now) - witness.estimate)
 
 
 def train_network(run: Run, collocation: Collocation, model: Model) -> None:

@@ -32,6 +32,10 @@ class Candidate:
     remedy: str = ""
 
 
+# Gives an independent fit of the same problem, if there is one.
+Witness = Callable[[], Candidate | None]
+
+
 @dataclass(eq=False)
 class Run:
     module: ResidualModule
@@ -43,6 +47,7 @@ class Run:
     on_candidate: Callable[[Candidate], None] | None = None
     started: float = field(default_factory=time.monotonic)
     steps: int = 0
+    witness: Witness | None = None
     history: list[Progress] = field(default_factory=list)
     offers: dict[object, Candidate] = field(default_factory=dict)
 

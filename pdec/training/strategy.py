@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+
+import torch
 
 from pdec.settings import Settings
 from pdec.training.balance import derive_scales, survey
@@ -13,7 +17,7 @@ from pdec.training.goals import Block, goals_of
 from pdec.training.networks import train_network, with_deviations
 from pdec.training.points import Collocation
 from pdec.training.preset import PaperCollocation, unscaled
-from pdec.training.run import Run
+from pdec.training.run import Candidate, Run, Spent, Witness
 from pdec.training.scales import Scales
 from pdec.training.spectrum import with_rates
 from pdec.training.splines.banded import TooLarge
@@ -27,6 +31,8 @@ _OF_NETWORKS = (
     "embedding", "kernel", "features", "polynomials", "layers", "activation", "optimizer",
     "points", "preset", "sampling",
 )  # fmt: skip
+_FAIR = 1e-5
+_WITNESS_STEPS = 400
 
 
 def solve(run: Run) -> None:
@@ -34,13 +40,34 @@ def solve(run: Run) -> None:
     scales = with_rates(derive_scales(run.module, blocks), blocks)
     settings, plain = run.settings, Settings()
     free = all(getattr(settings, name) == getattr(plain, name) for name in _OF_NETWORKS)
-    if free and len(run.module.layout.domain.axes) <= MOST_AXES:
-        with suppress(TooLarge):
-            for _ in _splines(run, scales, blocks):
-                if run.converged:
-                    return
-    else:
-        _network(run, scales, blocks)
+    axes = len(run.module.layout.domain.axes)
+    if not free or axes > MOST_AXES:
+        witness = cache(partial(_witness, run, scales, blocks)) if axes <= 2 else lambda: None
+        _network(run, scales, blocks, witness)
+        return
+    _exhaust(run, scales, blocks)
+    best = run.best
+    # Splines outgrow memory fast with the number of axes. A remedy says that no model would do.
+    if best is None or (axes > 2 and best.estimate > max(settings.tol, _FAIR) and not best.remedy):
+        _network(run, scales, blocks, lambda: best)
+
+
+def _exhaust(run: Run, scales: Scales, blocks: Sequence[Block]) -> None:
+    with suppress(TooLarge):
+        for _ in _splines(run, scales, blocks):
+            if run.converged:
+                return
+
+
+def _witness(run: Run, scales: Scales, blocks: Sequence[Block]) -> Candidate | None:
+    """A spline fit to hold a network against, which shows errors that its residual hides."""
+    settings = replace(run.settings, tol=run.settings.tol / 3, steps=_WITNESS_STEPS)
+    aside = Run(
+        run.module, settings, run.workers, torch.device("cpu"), run.rng, started=run.started
+    )
+    with suppress(Spent):
+        _exhaust(aside, scales, blocks)
+    return aside.best
 
 
 def _splines(run: Run, scales: Scales, blocks: Sequence[Block]) -> Iterator[None]:
@@ -50,7 +77,8 @@ def _splines(run: Run, scales: Scales, blocks: Sequence[Block]) -> Iterator[None
     return solve_by_windows(run, scales, blocks, evolution)
 
 
-def _network(run: Run, scales: Scales, blocks: Sequence[Block]) -> None:
+def _network(run: Run, scales: Scales, blocks: Sequence[Block], witness: Witness) -> None:
+    run.witness = witness
     model = first_model(scales, run.settings, run.rng)
     paper = run.settings.preset == "paper"
     collocation = (PaperCollocation if paper else Collocation)(run, scales, blocks)

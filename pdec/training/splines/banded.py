@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,71 +60,74 @@ def cheapest(orderings: Sequence[Ordering], parts: Sequence[csr_array]) -> Order
     return min(orderings, key=work)
 
 
-def factor(
-    parts: Sequence[csr_array],
-    ordering: Ordering,
-    tiles: np.ndarray,
-    shift: Array,
-    workers: Workers,
-) -> Callable[[Array], Array] | None:
-    """Solves with the sum of the parts' Gram matrices plus `diag(shift)`, on the listed columns.
+class Band:
+    """A Gram matrix on an ordering's columns, wide enough for the rows of `footprints`.
 
-    `tiles` numbers the columns so that rows which start in one tile have most columns in common.
+    `band[j, i - j]` holds entry (i, j); `edge` holds the border's columns whole.
     """
-    band, edge = _gram(parts, ordering, tiles, workers)
-    inner = len(ordering.inner)
-    band[:, 0] += shift[ordering.inner]
-    lower, failed = scipy.linalg.lapack.dpbtrf(band.T, lower=1, overwrite_ab=1)
-    if failed or not np.isfinite(lower[0]).all():
-        return None
 
-    def through_band(b: Array) -> Array:
-        return np.asarray(scipy.linalg.lapack.dpbtrs(lower, b, lower=1)[0])
+    def __init__(self, ordering: Ordering, footprints: Sequence[csr_array], columns: int) -> None:
+        self.ordering, self.positions = ordering, ordering.positions(columns)
+        self.inner, extra = len(ordering.inner), len(ordering.border)
+        self.width = max(map(ordering.bandwidth, footprints), default=0)
+        if (self.inner + extra) * (self.width + 1 + 2 * extra) > _MOST_BAND:
+            raise TooLarge
+        self.band = np.zeros((self.inner, self.width + 1))
+        self.edge = np.zeros((self.inner + extra, extra))
 
-    coupling = edge[:inner]
-    carried = through_band(coupling) if coupling.size else coupling
-    try:
-        corner = edge[inner:] + np.diag(shift[ordering.border]) - coupling.T @ carried
-        schur = scipy.linalg.cho_factor(corner) if corner.size else None
-    except (np.linalg.LinAlgError, ValueError):
-        return None
+    def add_rows(self, parts: Sequence[csr_array], tiles: np.ndarray, workers: Workers) -> None:
+        """`tiles` numbers the columns so that rows which start in one tile have most in common."""
 
-    def solve(b: Array) -> Array:
-        x = np.zeros_like(b)
-        x[ordering.inner] = through_band(b[ordering.inner])
-        if schur:
-            rest = b[ordering.border] - carried.T @ b[ordering.inner]
-            x[ordering.border] = scipy.linalg.cho_solve(schur, rest, check_finite=False)
-            x[ordering.inner] -= carried @ x[ordering.border]
-        return x
+        def multiplied(tile: tuple[np.ndarray, Array]) -> tuple[np.ndarray, ...]:
+            at, rows = tile
+            gram, split = rows.T @ rows, np.searchsorted(at, self.inner)
+            own = at[:split]
+            kept = (own >= own[:, None]) & (own <= own[:, None] + self.width)
+            slots = (own[:, None] * self.width + own)[kept]
+            return at, slots, gram[:split, :split][kept], gram[:, split:]
 
-    return solve
+        hands = workers if sum(part.nnz for part in parts) > _WORTH_THREADS else Workers()
+        tiled = _dense_tiles(parts, self.positions, tiles)
+        for at, slots, entries, rest in hands.map(multiplied, tiled):
+            np.add.at(self.band.reshape(-1), slots, entries)
+            if rest.size:
+                self.edge[np.ix_(at, at[-rest.shape[1] :] - self.inner)] += rest
 
+    def add_entries(self, entries: Iterable[tuple[np.ndarray, np.ndarray, Array]]) -> None:
+        """Rows, columns and values inside the band, with each pair of columns once."""
+        for rows, columns, values in entries:
+            slots = np.minimum(rows, columns) * np.intp(self.width) + np.maximum(rows, columns)
+            np.add.at(self.band.reshape(-1), slots, values)
 
-def _gram(
-    parts: Sequence[csr_array], ordering: Ordering, tiles: np.ndarray, workers: Workers
-) -> tuple[Array, Array]:
-    """`band[j, i - j]` holds entry (i, j); `edge` holds the border's columns whole."""
-    inner, extra = len(ordering.inner), len(ordering.border)
-    width = max(map(ordering.bandwidth, parts))
-    if (inner + extra) * (width + 1 + 2 * extra) > _MOST_BAND:
-        raise TooLarge
-    band, edge = np.zeros((inner, width + 1)), np.zeros((inner + extra, extra))
-    flat, positions = band.reshape(-1), ordering.positions(len(tiles))
+    def factor(self, shift: Array) -> Callable[[Array], Array] | None:
+        """Solves with the matrix plus `diag(shift)`. The band is used up."""
+        inner, border = self.ordering.inner, self.ordering.border
+        self.band[:, 0] += shift[inner]
+        lower, failed = scipy.linalg.lapack.dpbtrf(self.band.T, lower=1, overwrite_ab=1)
+        if failed or not np.isfinite(lower[0]).all():
+            return None
 
-    def multiplied(tile: tuple[np.ndarray, Array]) -> tuple[np.ndarray, np.ndarray, Array, Array]:
-        at, rows = tile
-        gram, split = rows.T @ rows, np.searchsorted(at, inner)
-        own = at[:split]
-        kept = (own >= own[:, None]) & (own <= own[:, None] + width)
-        return at, (own[:, None] * width + own)[kept], gram[:split, :split][kept], gram[:, split:]
+        def through_band(b: Array) -> Array:
+            return np.asarray(scipy.linalg.lapack.dpbtrs(lower, b, lower=1)[0])
 
-    hands = workers if sum(part.nnz for part in parts) > _WORTH_THREADS else Workers()
-    for at, slots, entries, rest in hands.map(multiplied, _dense_tiles(parts, positions, tiles)):
-        np.add.at(flat, slots, entries)
-        if rest.size:
-            edge[np.ix_(at, at[-rest.shape[1] :] - inner)] += rest
-    return band, edge
+        coupling = self.edge[: self.inner]
+        carried = through_band(coupling) if coupling.size else coupling
+        try:
+            corner = self.edge[self.inner :] + np.diag(shift[border]) - coupling.T @ carried
+            schur = scipy.linalg.cho_factor(corner) if corner.size else None
+        except (np.linalg.LinAlgError, ValueError):
+            return None
+
+        def solve(b: Array) -> Array:
+            x = np.zeros_like(b)
+            x[inner] = through_band(b[inner])
+            if schur:
+                rest = b[border] - carried.T @ b[inner]
+                x[border] = scipy.linalg.cho_solve(schur, rest, check_finite=False)
+                x[inner] -= carried @ x[border]
+            return x
+
+        return solve
 
 
 def _dense_tiles(

@@ -11,6 +11,7 @@ from pdec.training.advice import trouble
 from pdec.training.goals import Block
 from pdec.training.run import Candidate, Run, Spent
 from pdec.training.scales import Scales
+from pdec.training.splines.banded import TooLarge
 from pdec.training.splines.evolution import Evolution
 from pdec.training.splines.ladder import Ladder
 from pdec.training.splines.refining import widths_for
@@ -19,6 +20,7 @@ from pdec.training.splines.windows import Breakdown, March, Window
 
 # By the number of axes.
 _FIRST_AIM = {1: 1e-5, 2: 1e-3, 3: 1e-2, 4: 1e-2}
+_SHORTEN = "If the solution does blow up there, end the span before it."
 _LEAST_AIM = 1e-15
 # How much smaller the next aim is. Near the tolerance, short strides give a sharper estimate.
 _STRIDE, _LONG_STRIDE, _FAR = 8.0, 40.0, 300.0
@@ -39,14 +41,15 @@ def solve_by_windows(
                 windows.append(window)
                 run.tell("windows", window.loss, len(window.model.weights), window.rows)
                 yield
-        except (Breakdown, Spent, KeyboardInterrupt) as stop:
+        except Breakdown as failure:
             if guide is None:
-                words = (
-                    str(stop) if isinstance(stop, Breakdown) else _unfinished(evolution, windows)
-                )
+                partial = Candidate(_joined(whole, windows), trouble=str(failure), remedy=_SHORTEN)
+                run.offer(ladder, partial)
+            return
+        except (TooLarge, Spent, KeyboardInterrupt):
+            if guide is None:
+                words = _unfinished(evolution, windows)
                 run.offer(ladder, Candidate(_joined(whole, windows), trouble=words))
-            if isinstance(stop, Breakdown):
-                return
             raise
         guide = _joined(whole, windows)
         local = math.hypot(*(window.local for window in windows))
@@ -58,6 +61,8 @@ def solve_by_windows(
             Candidate(guide, floor, trouble(mesh.domain, worst.pools)), max(local, reached)
         )
         yield
+        if any(window.cramped for window in windows):
+            return
         scales = scales.resized(ladder.sizes(scales, grow=False))
         far = _FAR * run.settings.tol < ladder.estimate < math.inf and len(mesh.knots) < 3
         aim = min(aim, reached / 2) / (_LONG_STRIDE if far else _STRIDE)

@@ -64,6 +64,14 @@ class Mesh:
         return Mesh(domain, tuple(knots), tuple(kept), self.points_per_cell)
 
 
+def on_grids(layout: Layout) -> bool:
+    """Whether the equations' rows on a lattice need not be stored."""
+    whole = all(len(field.axes) == len(layout.domain.axes) > 1 for field in layout.fields)
+    forms = [term.form for term in layout.terms if term.kind == "equation"]
+    local = all(len(form.probes) == 1 and not form.integrals for form in forms)
+    return whole and local and not layout.unknowns
+
+
 def find_walls(layout: Layout, survey: Sequence[Block]) -> tuple[Array, ...]:
     """Where boundaries, interfaces, conditions and switches lie flat across each axis."""
     walls = []

@@ -17,9 +17,9 @@ from pdec.geometry.lattice import lattice
 from pdec.geometry.predicates import holds
 from pdec.training.goals import Block, Goal
 from pdec.training.scales import Scales
-from pdec.training.splines.mesh import Mesh
+from pdec.training.splines.mesh import Mesh, on_grids
 
-_BLOCK_POINTS = 8192
+_BLOCK_POINTS, _SCATTERED_POINTS = 2**20, 8192
 _RIM = 0.02
 # A spline's error is a wave of about this many radians a cell.
 _WAVES_PER_CELL = 4.0
@@ -39,7 +39,9 @@ class Rows:
         mesh, blocks = self.mesh, []
         volume = math.prod(axis.extent for axis in mesh.domain.axes)
         for goal in self.goals:
-            for block, rows in self._blocks(goal, self._points(goal)):
+            for block, rows in (
+                own for part in self._points(goal) for own in self._blocks(goal, part)
+            ):
                 if goal in self.trust:
                     weights = torch.from_numpy(self.trust[goal][rows])
                 elif goal.kind == "prior":
@@ -70,14 +72,18 @@ class Rows:
                 blocks.append(replace(block, weights=share / magnitude))
         return blocks
 
-    def _points(self, goal: Goal) -> Sample:
+    def _points(self, goal: Goal) -> list[Sample]:
+        """In parts that are each a grid, where they can be."""
         domain = self.mesh.domain
         nodes = goal.on_lattice(domain, self.mesh.lines)
+        if nodes.normals is not None and len(domain.axes) > 2:
+            flat = np.abs(nodes.normals).max(1, initial=0.0) == 1
+            sides = flat * (nodes.normals @ (1 + np.arange(len(domain.space))))
+            return [nodes.select(sides == side) for side in np.unique(sides)]
         if goal.kind != "equation" or goal.place.fixed or not len(rim := self._rim):
-            return nodes
+            return [nodes]
         rim = rim if goal.place.where is None else rim[holds(goal.place.where, domain, rim)]
-        weights = np.append(nodes.weights, np.zeros(len(rim)))
-        return Sample(np.concatenate([nodes.points, rim]), weights)
+        return [nodes, Sample(rim, np.zeros(len(rim)))]
 
     @cached_property
     def _rim(self) -> Array:
@@ -99,7 +105,12 @@ class Rows:
         return np.asarray(points[domain.contains(points)])
 
     def _blocks(self, goal: Goal, sample: Sample) -> Iterator[tuple[Block, slice]]:
-        size, breaks = goal.most_points(_BLOCK_POINTS), [k.breaks for k in self.mesh.knots]
+        size, breaks = (
+            goal.most_points(
+                _BLOCK_POINTS if on_grids(self.scales.module.layout) else _SCATTERED_POINTS
+            ),
+            [k.breaks for k in self.mesh.knots],
+        )
         for start in range(0, len(sample.points), size):
             rows = slice(start, start + size)
             yield goal.block(self.mesh.domain, sample, None, rows=rows, breaks=breaks), rows

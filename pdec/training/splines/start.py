@@ -17,7 +17,7 @@ from pdec.models.spline import Spline
 from pdec.training.goals import Block
 from pdec.training.scales import Scales
 from pdec.training.splines.fitting import fitted, grid_points
-from pdec.training.splines.mesh import Mesh, find_walls
+from pdec.training.splines.mesh import Mesh, find_walls, on_grids
 from pdec.training.starting import constants_of, guessed, kinds_of_piece
 
 # By the number of axes: the degree, the cells along an axis, and the lines in a cell.
@@ -25,6 +25,8 @@ _FIRST = {1: (7, 12, 4), 2: (7, 5, 2), 3: (5, 3, 2), 4: (4, 2, 2)}
 _MOST_FOR_DATA = {1: 200, 2: 12, 3: 4, 4: 2}
 MOST_AXES = max(_FIRST)
 _MOST_ENTRIES = 40_000_000
+# What a node of a grid costs, in entries of a stored Jacobian.
+_ON_GRIDS = 40
 _MOST_BAND = 90_000_000
 
 
@@ -79,7 +81,8 @@ def affordable(mesh: Mesh, layout: Layout) -> bool:
         if term.kind == "equation"
     )
     points = math.prod(int(counts.sum()) for counts in mesh.counts)
-    entries = points * max(read, 1) * math.prod(knots.degree + 1 for knots in mesh.knots)
+    stencil = math.prod(knots.degree + 1 for knots in mesh.knots)
+    entries = points * max(read, 1) * (min(stencil, _ON_GRIDS) if on_grids(layout) else stencil)
     weights = fields * mesh.functions
     width = min(weights * k.degree * (1 + k.periodic) / k.count for k in mesh.knots)
     return entries <= _MOST_ENTRIES and weights * width <= _MOST_BAND

@@ -16,6 +16,7 @@ from pdec.runtime.forms import Site
 from pdec.training.goals import Pool
 from pdec.training.run import Run
 from pdec.training.scales import Scales
+from pdec.training.splines.banded import TooLarge
 from pdec.training.splines.evolution import Evolution
 from pdec.training.splines.fitting import fitted, grid_points, on_grid, spline_of, transferred
 from pdec.training.splines.fronts import lattice_system, leakage
@@ -45,7 +46,8 @@ class Window:
     """`local` is its part of the whole domain's RMS local error; `errors` are its slabs'.
 
     `drift` is the error that the smooth part of its residual adds up to. It is large when least
-    squares has steered the solution round an event that the mesh cannot resolve.
+    squares has steered the solution round an event that the mesh cannot resolve. A
+    `cramped` window missed the aim, because no finer mesh would fit in memory.
     """
 
     mesh: Mesh
@@ -59,6 +61,7 @@ class Window:
     pools: list[Pool]
     drift: float = 0.0
     leakage: float = 0.0
+    cramped: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +98,8 @@ class March:
             finer = mesh.with_widths(widths_for(mesh, window.errors, self.aim, 0.7, order))
             if window.slack <= 1e-2 and not drifted:
                 mesh = self._capped(finer)
+                if settled and not affordable(mesh, model.layout):
+                    return replace(window, cramped=True)
                 model = transferred(window.model, mesh, scales)
             else:
                 breaks = self._breaks(mesh)
@@ -107,8 +112,10 @@ class March:
     def _solved(self, mesh: Mesh, model: Model, scales: Scales, last: Window | None) -> Window:
         run, breaks = self.run, self._breaks(mesh)
         share = abs(breaks[-1] - breaks[0]) / self.evolution.axis.extent
-        if share < _SHORTEST or not affordable(mesh, model.layout):
+        if share < _SHORTEST:
             raise self._breakdown(mesh)
+        if not affordable(mesh, model.layout):
+            raise TooLarge
         goals = self.evolution.goals(breaks[0], last.model if last else None)
         rows = Rows(mesh, scales, goals)
         system = lattice_system(run, rows, model)
@@ -180,7 +187,9 @@ class March:
             breaks[-1] = stop
         else:
             breaks = window.end + (ahead if self.evolution.forward else -ahead)
-        return self._spanning(mesh.with_widths(widths), breaks)
+        following = self._spanning(mesh.with_widths(widths), breaks)
+        fits = affordable(following, window.model.layout)
+        return following if fits else self._spanning(mesh, breaks)
 
     def _capped(self, mesh: Mesh) -> Mesh:
         breaks, most = self._breaks(mesh), _CELLS[len(mesh.knots)]

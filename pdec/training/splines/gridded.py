@@ -1,0 +1,136 @@
+"""A Jacobian on the nodes of a grid, which is never formed: its products factor axis by axis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations_with_replacement
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array, hstack
+from torch import Tensor
+
+from pdec.geometry.formula import Array
+from pdec.models.jets import Orders
+from pdec.models.model import Model, Share
+from pdec.models.stencils import Grid, columns_of
+
+# Entries of a Gram matrix: their rows, their columns and their values. Each pair comes once.
+Entries = tuple[np.ndarray, np.ndarray, Array]
+
+_ENTRIES_AT_ONCE = 400_000
+
+
+class GridRows:
+    """One piece's part of a block's rows `[size, n]`, given their slopes `[size, needs, n]`."""
+
+    def __init__(self, model: Model, share: Share, slopes: Tensor) -> None:
+        self.grid: Grid = share.located
+        self.streams = share.algebra.streams
+        self.seeds = model.seeds(share, slopes)
+        self.rows = slice(None) if share.rows is None else share.rows
+        self.block = (len(slopes), slopes.shape[-1])
+        self.span = slice(*model.starts[share.piece : share.piece + 2])
+        self.shape = (len(self.seeds), *(knots.count for knots in self.grid.lines.knots))
+        self.weights = len(model.weights)
+        self._read = self.seeds.ne(0).any(-1).any(1).numpy()
+
+    def add_product(self, step: Array, out: Array) -> None:
+        jets = self.grid.jets(torch.from_numpy(step[self.span]).view(self.shape), self.streams)
+        torch.from_numpy(out).view(self.block)[:, self.rows] += (self.seeds * jets[:, None]).sum(
+            (0, 2)
+        )
+
+    def add_pull(self, rows: Array, out: Array) -> None:
+        own = torch.from_numpy(rows).view(self.block)[:, None, self.rows]
+        out[self.span] += self.grid.pull((self.seeds * own).sum(1), self.streams).flatten().numpy()
+
+    def add_diagonal(self, out: Array) -> None:
+        own = out[self.span].reshape(self.shape)
+        for field in np.flatnonzero(self._read.any(1)):
+            pairs = [(np.arange(count),) * 2 for count in self.shape[1:]]
+            first, rest = self._contracted(field, field, pairs)
+            own[field] += (first @ rest).reshape(self.shape[1:])
+
+    @cached_property
+    def footprint(self) -> csr_array:
+        """One row for each cell that holds points, with ones in the columns that it reads."""
+        lines = self.grid.lines
+        cells = [own[pick].numpy() for own, pick in zip(lines.cells, self.grid.picks, strict=True)]
+        held = np.zeros([knots.cells for knots in lines.knots], bool)
+        held[tuple(cells)] = True
+        own = columns_of(lines.knots, torch.from_numpy(held).nonzero().unbind(1)).flatten(0, -2)
+        columns = np.hstack(
+            [own.numpy().T + self._start(f) for f in np.flatnonzero(self._read.any(1))]
+        )
+        starts = np.arange(len(columns) + 1, dtype=np.int32) * columns.shape[1]
+        ones = np.ones(columns.size, bool)
+        return csr_array((ones, columns.ravel(), starts), (len(columns), self.weights))
+
+    @property
+    def empty(self) -> bool:
+        return not self._read.any()
+
+    def gram(self, positions: np.ndarray) -> Iterator[Entries]:
+        """With rows and columns numbered by `positions`."""
+        for f, g in combinations_with_replacement(np.flatnonzero(self._read.any(1)), 2):
+            pairs = [self._overlaps(axis) for axis in range(len(self.shape) - 1)]
+            if f == g:
+                kept = pairs[0][0] <= pairs[0][1]
+                pairs[0] = (pairs[0][0][kept], pairs[0][1][kept])
+            first, rest = self._contracted(f, g, pairs)
+            places = positions[self.span].reshape(self.shape)
+            left, right = (
+                places[field][(slice(None), *np.ix_(*(pair[side] for pair in pairs[1:])))].reshape(
+                    self.shape[1], -1
+                )
+                for side, field in enumerate((f, g))
+            )
+            step = _ENTRIES_AT_ONCE // rest.shape[1] + 1
+            for start in range(0, first.shape[0], step):
+                i, j = (own[start : start + step] for own in pairs[0])
+                values, rows, columns = first[start : start + step] @ rest, left[i], right[j]
+                kept = values != 0
+                if f == g:
+                    kept[i == j] &= (rows <= columns)[i == j]
+                yield rows[kept], columns[kept], values[kept]
+
+    def _start(self, field: int) -> np.int32:
+        return np.int32(self.span.start + field * np.prod(self.shape[1:]))
+
+    def _overlaps(self, axis: int) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs of functions along an axis that share a line."""
+        lines = self.grid.lines
+        own = columns_of([lines.knots[axis]], [lines.cells[axis].unique()]).numpy().astype(int)
+        count = self.shape[axis + 1]
+        return np.divmod(np.unique(own[:, None] * count + own), count)
+
+    def _contracted(
+        self, f: int, g: int, pairs: Sequence[tuple[np.ndarray, np.ndarray]]
+    ) -> tuple[csr_array, Array]:
+        """Two factors of the Gram matrix `[pairs of the first axis, pairs of the others]`."""
+        sums: dict[tuple[Orders, Orders], Array] = {}
+        for a in np.flatnonzero(self._read[f]):
+            for b in np.flatnonzero(self._read[g]):
+                products = (self.seeds[f, :, a] * self.seeds[g, :, b]).sum(0)
+                sums[self.streams[a], self.streams[b]] = self.grid.spread(products).numpy()
+        for axis in reversed(range(1, len(pairs))):
+            before, sums = sums, {}
+            for (a, b), values in before.items():
+                lines = np.moveaxis(values, axis, 0)
+                part = self._products(axis, a[-1], b[-1], pairs[axis]) @ lines.reshape(
+                    len(lines), -1
+                )
+                part = np.moveaxis(part.reshape(-1, *lines.shape[1:]), 0, axis)
+                key = (a[:-1], b[:-1])
+                sums[key] = sums[key] + part if key in sums else part
+        first = hstack([self._products(0, a[0], b[0], pairs[0]) for a, b in sums], format="csr")
+        return first, np.concatenate([own.reshape(len(own), -1) for own in sums.values()])
+
+    def _products(
+        self, axis: int, a: int, b: int, pairs: tuple[np.ndarray, np.ndarray]
+    ) -> csr_array:
+        """`[pairs, lines]`: one function's derivative of order `a` times the other's of order `b`."""
+        matrices = self.grid.matrices[axis].numpy()
+        return csr_array(matrices[a][pairs[0]] * matrices[b][pairs[1]])
