@@ -15,7 +15,7 @@ _MOST = 200
 def switches(
     methods: Iterable[Method], constants: Sequence[Constant], domain: Domain
 ) -> tuple[tuple[str, float], ...]:
-    """Those of the comparisons that are linear in one coordinate, or in its distance from a value."""
+    """From comparisons that are linear in one coordinate, or in its distance from a value."""
     values = {constant.name: constant.value for constant in constants}
     axes = {axis.name: axis for axis in domain.axes}
     outputs = [output for method in methods for output in method.outputs]
