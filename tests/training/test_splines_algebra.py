@@ -48,6 +48,21 @@ SPECS = {
         u = b*x  on boundary
         data "seen.csv"
     """,
+    "materials": """
+        space x in [0, 2], y in [0, 1]
+        field T
+        let k = 5 if x < 0.7 else 1 + T^2
+        div(k*grad(T)) = T
+        T = y  on boundary
+    """,
+    "integrals": """
+        space x in [0, 2]
+        field u
+        unknown a = 2
+        u'' = a*u*integral(u^2) + integral(exp(s - x)*u(s)^2, s = 0..x)
+        u = 1  on boundary
+        integral(u^3 in x < 1) = 1
+    """,
 }
 
 
