@@ -171,5 +171,5 @@ def _moved(probe: Probe, domain: Domain, columns: Mapping[str, Array]) -> Array:
     return beside(domain, points, np.stack(normals, axis=1) if normals else None, probe.side)
 
 
-def _tensor(values: Array, device: torch.device | str) -> Tensor:
+def _tensor(values: np.ndarray, device: torch.device | str) -> Tensor:
     return torch.from_numpy(np.ascontiguousarray(values)).to(device)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import torch
 
@@ -20,6 +21,7 @@ from pdec.training.run import Candidate, Run, Spent
 from pdec.training.uncertainty import deviations
 
 _ROUND = 5
+_RACE = 5
 _ROWS_PER_WEIGHT = 4.0
 _FIRST_DAMPING = 1e-2
 # Progress is slow if this many rounds have not divided the residual by `_HEADWAY`.
@@ -54,7 +56,7 @@ class Judge:
         return pools
 
     def _confirmed(self, estimate: float, now: Snapshot) -> float:
-        """Before a fit can end the run or displace another model, it must agree with the witness."""
+        """A fit must agree with the witness before it ends the run or displaces another."""
         rivals = [other.estimate for judge, other in self.run.offers.items() if judge is not self]
         if estimate > max([self.run.settings.tol, *rivals]) or self.run.witness is None:
             return estimate
@@ -65,18 +67,36 @@ class Judge:
         return max(estimate, self.gauge.snapshot(witness.model).distance(now) - witness.estimate)
 
 
-def train_network(run: Run, collocation: Collocation, model: Model) -> None:
-    """Returns when the tolerance is met or progress has ended."""
+def train_network(run: Run, collocation: Collocation, *entrants: Model) -> None:
+    """Returns when the tolerance is met or progress has ended. Several models race at first."""
+    judges = [Judge(run, collocation) for _ in entrants]
+    descents = {
+        judge: _rounds(run, judge, model) for judge, model in zip(judges, entrants, strict=True)
+    }
+    for descent in descents.values() if entrants[1:] else ():
+        for _ in islice(descent, _RACE):
+            pass
+        if run.converged:
+            return
+    winner = min(judges, key=lambda judge: min(judge.residuals, default=math.inf))
+    for judge in set(judges) - {winner}:
+        del run.offers[judge]
+    for _ in descents[winner]:
+        pass
+
+
+def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
     require_room(len(model.weights), run.settings)
     # Without hidden layers there are no long plateaus to wait out.
     patience = 2 * _PATIENCE if run.settings.layers == () else _LAST_PATIENCE
-    judge = Judge(run, collocation)
+    collocation = judge.collocation
     state, since = Descent(model.weights, _FIRST_DAMPING), 0
     while True:
         interior = run.settings.points or _interior(collocation, model)
         pools = judge(model, interior)
         if run.converged or not math.isfinite(min(judge.residuals)):
             return
+        yield
         if _slow(judge.residuals[since:], _PATIENCE, _HEADWAY):
             if larger := grown(model, run.settings, run.rng):
                 model, since = larger, len(judge.residuals)

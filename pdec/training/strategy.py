@@ -31,6 +31,7 @@ _OF_NETWORKS = (
     "embedding", "kernel", "features", "polynomials", "layers", "activation", "optimizer",
     "points", "preset", "sampling",
 )  # fmt: skip
+_ENTRANTS = (("none", "sin"), ("none", "tanh"), ("sinusoidal", "tanh"), ("rbf-p", "tanh"))
 _FAIR = 1e-5
 _WITNESS_STEPS = 400
 
@@ -38,8 +39,7 @@ _WITNESS_STEPS = 400
 def solve(run: Run) -> None:
     blocks = survey(run.module, goals_of(run.module))
     scales = with_rates(derive_scales(run.module, blocks), blocks)
-    settings, plain = run.settings, Settings()
-    free = all(getattr(settings, name) == getattr(plain, name) for name in _OF_NETWORKS)
+    settings, free = run.settings, _is_free(run.settings)
     axes = len(run.module.layout.domain.axes)
     if not free or axes > MOST_AXES:
         witness = cache(partial(_witness, run, scales, blocks)) if axes <= 2 else lambda: None
@@ -50,6 +50,16 @@ def solve(run: Run) -> None:
     # Splines outgrow memory fast with the number of axes. A remedy says that no model would do.
     if best is None or (axes > 2 and best.estimate > max(settings.tol, _FAIR) and not best.remedy):
         _network(run, scales, blocks, lambda: best)
+
+
+def _is_free(settings: Settings) -> bool:
+    return all(getattr(settings, name) == getattr(Settings(), name) for name in _OF_NETWORKS)
+
+
+def _entrants(settings: Settings) -> list[Settings]:
+    if not _is_free(settings):
+        return [settings]
+    return [replace(settings, embedding=name, activation=bend) for name, bend in _ENTRANTS]
 
 
 def _exhaust(run: Run, scales: Scales, blocks: Sequence[Block]) -> None:
@@ -79,13 +89,16 @@ def _splines(run: Run, scales: Scales, blocks: Sequence[Block]) -> Iterator[None
 
 def _network(run: Run, scales: Scales, blocks: Sequence[Block], witness: Witness) -> None:
     run.witness = witness
-    model = first_model(scales, run.settings, run.rng)
+    models = [first_model(scales, own, run.rng) for own in _entrants(run.settings)]
     paper = run.settings.preset == "paper"
     collocation = (PaperCollocation if paper else Collocation)(run, scales, blocks)
-    fit = train_network if run.settings.optimizer == "lm" else train_first_order
+    models = [(unscaled(model) if paper else model).to(run.device) for model in models]
     others = set(run.offers)
     try:
-        fit(run, collocation, (unscaled(model) if paper else model).to(run.device))
+        if run.settings.optimizer == "lm":
+            train_network(run, collocation, *models)
+        else:
+            train_first_order(run, collocation, *models)
     finally:
         for judge in set(run.offers) - others:
             run.offer(judge, with_deviations(run, collocation, run.offers[judge]))

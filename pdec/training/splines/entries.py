@@ -66,7 +66,7 @@ def _matrix(entries: list[_Entries], shape: tuple[int, int]) -> csr_array:
         lengths[slice(None) if rows is None else rows] += columns.shape[1]
     starts = np.append(0, np.cumsum(lengths)).astype(np.int32)
     if entries and all(rows is None for rows, _, _ in entries):
-        joined = [[entry[k] for entry in entries] for k in (2, 1)]
+        joined = [values for _, _, values in entries], [columns for _, columns, _ in entries]
         data, indices = (np.hstack(own) if own[1:] else own[0] for own in joined)
         return csr_array((data.ravel(), indices.ravel(), starts), shape)
     data, indices, free = np.empty(starts[-1]), np.empty(starts[-1], np.int32), starts[:-1].copy()

@@ -35,6 +35,7 @@ class GridRows:
         self.shape = (len(self.seeds), *(knots.count for knots in self.grid.lines.knots))
         self.weights = len(model.weights)
         self._read = self.seeds.ne(0).any(-1).any(1).numpy()
+        self._fields: list[int] = np.flatnonzero(self._read.any(1)).tolist()
 
     def add_product(self, step: Array, out: Array) -> None:
         jets = self.grid.jets(torch.from_numpy(step[self.span]).view(self.shape), self.streams)
@@ -48,7 +49,7 @@ class GridRows:
 
     def add_diagonal(self, out: Array) -> None:
         own = out[self.span].reshape(self.shape)
-        for field in np.flatnonzero(self._read.any(1)):
+        for field in self._fields:
             pairs = [(np.arange(count),) * 2 for count in self.shape[1:]]
             first, rest = self._contracted(field, field, pairs)
             own[field] += (first @ rest).reshape(self.shape[1:])
@@ -61,20 +62,18 @@ class GridRows:
         held = np.zeros([knots.cells for knots in lines.knots], bool)
         held[tuple(cells)] = True
         own = columns_of(lines.knots, torch.from_numpy(held).nonzero().unbind(1)).flatten(0, -2)
-        columns = np.hstack(
-            [own.numpy().T + self._start(f) for f in np.flatnonzero(self._read.any(1))]
-        )
+        columns = np.hstack([own.numpy().T + self._start(f) for f in self._fields])
         starts = np.arange(len(columns) + 1, dtype=np.int32) * columns.shape[1]
         ones = np.ones(columns.size, bool)
         return csr_array((ones, columns.ravel(), starts), (len(columns), self.weights))
 
     @property
     def empty(self) -> bool:
-        return not self._read.any()
+        return not self._fields
 
     def gram(self, positions: np.ndarray) -> Iterator[Entries]:
         """With rows and columns numbered by `positions`."""
-        for f, g in combinations_with_replacement(np.flatnonzero(self._read.any(1)), 2):
+        for f, g in combinations_with_replacement(self._fields, 2):
             pairs = [self._overlaps(axis) for axis in range(len(self.shape) - 1)]
             if f == g:
                 kept = pairs[0][0] <= pairs[0][1]
@@ -96,8 +95,8 @@ class GridRows:
                     kept[i == j] &= (rows <= columns)[i == j]
                 yield rows[kept], columns[kept], values[kept]
 
-    def _start(self, field: int) -> np.int32:
-        return np.int32(self.span.start + field * np.prod(self.shape[1:]))
+    def _start(self, field: int) -> int:
+        return int(self.span.start + field * np.prod(self.shape[1:]))
 
     def _overlaps(self, axis: int) -> tuple[np.ndarray, np.ndarray]:
         """The pairs of functions along an axis that share a line."""
@@ -111,10 +110,10 @@ class GridRows:
     ) -> tuple[csr_array, Array]:
         """Two factors of the Gram matrix `[pairs of the first axis, pairs of the others]`."""
         sums: dict[tuple[Orders, Orders], Array] = {}
-        for a in np.flatnonzero(self._read[f]):
-            for b in np.flatnonzero(self._read[g]):
-                products = (self.seeds[f, :, a] * self.seeds[g, :, b]).sum(0)
-                sums[self.streams[a], self.streams[b]] = self.grid.spread(products).numpy()
+        for i in np.flatnonzero(self._read[f]):
+            for j in np.flatnonzero(self._read[g]):
+                products = (self.seeds[f, :, i] * self.seeds[g, :, j]).sum(0)
+                sums[self.streams[i], self.streams[j]] = self.grid.spread(products).numpy()
         for axis in reversed(range(1, len(pairs))):
             before, sums = sums, {}
             for (a, b), values in before.items():
@@ -131,6 +130,6 @@ class GridRows:
     def _products(
         self, axis: int, a: int, b: int, pairs: tuple[np.ndarray, np.ndarray]
     ) -> csr_array:
-        """`[pairs, lines]`: one function's derivative of order `a` times the other's of order `b`."""
+        """`[pairs, lines]`: the products of two functions' derivatives of orders `a` and `b`."""
         matrices = self.grid.matrices[axis].numpy()
         return csr_array(matrices[a][pairs[0]] * matrices[b][pairs[1]])

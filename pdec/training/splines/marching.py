@@ -21,7 +21,7 @@ from pdec.training.splines.windows import Breakdown, March, Window
 # By the number of axes.
 _FIRST_AIM = {1: 1e-5, 2: 1e-3, 3: 1e-2, 4: 1e-2}
 _SHORTEN = "If the solution does blow up there, end the span before it."
-_LEAST_AIM = 1e-15
+_LEAST_AIM, _ROUNDING = 1e-15, 1e-13
 # How much smaller the next aim is. Near the tolerance, short strides give a sharper estimate.
 _STRIDE, _LONG_STRIDE, _FAR = 8.0, 40.0, 300.0
 
@@ -65,7 +65,7 @@ def solve_by_windows(
             return
         scales = scales.resized(ladder.sizes(scales, grow=False))
         far = _FAR * run.settings.tol < ladder.estimate < math.inf and len(mesh.knots) < 3
-        aim = min(aim, reached / 2) / (_LONG_STRIDE if far else _STRIDE)
+        aim = min(aim, max(reached, _ROUNDING) / 2) / (_LONG_STRIDE if far else _STRIDE)
         first = windows[0]
         mesh, model = (
             first.mesh.with_widths(widths_for(first.mesh, first.errors, aim, 0.7, 5)),

@@ -11,7 +11,7 @@ import torch
 
 from pdec.geometry.formula import Array
 from pdec.layout import Need
-from pdec.models.model import Model
+from pdec.models.model import Model, value_needs
 from pdec.runtime.forms import Site
 from pdec.training.goals import Pool
 from pdec.training.run import Run
@@ -161,10 +161,12 @@ class March:
             if self.guide is None or piece.material:
                 return held
             points = grid_points(mesh, piece, lines)
-            found = self.guide.values(torch.from_numpy(points.reshape(-1, len(lines))))
-            guide = found.T.numpy().reshape(held.shape)
+            at = torch.from_numpy(points.reshape(-1, points.shape[-1]))
+            needs = [need for need in value_needs(source.layout) if need.field in piece.fields]
+            guide = self.guide.derivatives(needs, at).numpy().reshape(held.shape)
+            along = [axis.name for axis in piece.basis.axes].index(self.evolution.axis.name)
             edge = [0 if self.evolution.forward else -1]
-            gap = (held - guide).take(edge, axis=self.column + 1)
+            gap = (held - guide).take(edge, axis=along + 1)
             close = np.mean((gap.T / piece.sizes) ** 2) < 0.03**2
             return np.asarray(guide + gap if close else held)
 
