@@ -48,7 +48,7 @@ def chords(shape: Shape, low: Array, high: Array) -> tuple[Indices, Array, Array
     kept = shape.keeps(probes) & long
     firsts = np.flatnonzero(labels == 0)
     # Edges that coincide get one rank, in whichever order rounding has put them.
-    ranks = np.cumsum(long) - long
+    ranks: np.ndarray = np.cumsum(long) - long
     ranks -= ranks[firsts][owners]
     codes = mixed(labels * 1021 + ranks) + FULL * kept * (1 + ranks) ** 3
     return owners[kept], starts[kept], ends[kept], np.add.reduceat(codes, firsts)

@@ -135,7 +135,7 @@ def _changes(
         if done.all():
             break
         owners, ends = owners[~done], patterns[~done]
-        marks = np.linspace(*marks[~done].T, 2 * effort.scan - 3, axis=1)
+        marks = np.linspace(marks[~done, 0], marks[~done, 1], 2 * effort.scan - 3, axis=1)
         slices = _sliced(low, high, axis, owners.repeat(marks.shape[1] - 2), marks[:, 1:-1].ravel())
         inner = _patterns(shape, *slices, axis + 1, effort).reshape(len(owners), -1)
         patterns = np.hstack([ends[:, :1], inner, ends[:, 1:]])

@@ -69,7 +69,7 @@ def _wendland_factors() -> Iterator[tuple[int, Polynomial, int]]:
         slope = r * p.deriv() - pole * p
         if contact:
             contact, slope = contact - 1, (1 - r) * slope - contact * r * p
-        coefficients = np.trim_zeros(slope.coef / 2, "f")
+        coefficients = np.trim_zeros(np.asarray(slope.coef, float) / 2, "f")
         p, pole = Polynomial(coefficients), pole + 2 - (len(slope.coef) - len(coefficients))
 
 

@@ -143,7 +143,7 @@ def _answer(
     scope = evaluator.scope
     sides = [evaluator.value(node.name), evaluator.value(node.value)]
     targets, values = tensors.alike(sides, "the two sides")
-    rows = []
+    rows: list[tuple[sympy.Expr, sympy.Expr]] = []
     for target, value in zip(targets.flat, values.flat, strict=True):
         if isinstance(target, Complex):
             rows += zip(pair(target), pair(value), strict=True)
