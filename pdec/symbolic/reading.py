@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from os.path import isfile
 from pathlib import Path
+from typing import Any
 from typing import TypeVar
 
 from pdec import settings
@@ -143,7 +144,7 @@ def _answer(
     scope = evaluator.scope
     sides = [evaluator.value(node.name), evaluator.value(node.value)]
     targets, values = tensors.alike(sides, "the two sides")
-    rows: list[tuple[sympy.Expr, sympy.Expr]] = []
+    rows: list[tuple[Any, Any]] = []
     for target, value in zip(targets.flat, values.flat, strict=True):
         if isinstance(target, Complex):
             rows += zip(pair(target), pair(value), strict=True)

@@ -55,7 +55,7 @@ def _status(run: Run) -> Status:
     try:
         solve(run)
     except Spent:
-        return "limit"
+        return "converged" if run.converged else "limit"
     except KeyboardInterrupt:
         if run.best is None:
             raise

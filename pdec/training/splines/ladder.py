@@ -17,16 +17,20 @@ _SAFETY = 1.5
 # Bounds on the share of the error that one refinement is taken to have left.
 _LEAST_LEFT, _MOST_LEFT = 0.2, 0.85
 _UNRELATED = 0.2
+_VAGUE, _EXACT = 2.0, 1e-11
 
 
 class Ladder:
+    """`close` asks for one short step more: the fit is probably good enough, but the fit before it
+    was too coarse to tell how good."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self.gauge = Gauge(run.module.layout.domain)
         self.estimate = math.inf
         self.distance = math.inf
         self._local = self._kept_local = self._least = self._kept = math.inf
-        self._idle, self._fall = 0, 1.0
+        self._idle, self._fall, self.close = 0, 1.0, False
         self._last: Snapshot | None = None
         self._resolved = np.zeros(len(run.module.layout.fields), bool)
 
@@ -45,7 +49,9 @@ class Ladder:
         )
         earlier = self.distance * self._fall * fall if self.distance < math.inf else 0.0
         self.estimate = max(_SAFETY * distance * left / (1 - left), earlier, candidate.estimate)
-        self._fall = fall
+        likely = max(distance * fall, earlier, candidate.estimate)
+        vague = self.estimate > max(_VAGUE * likely, _EXACT)
+        self._fall, self.close = fall, not self.close and vague and likely < self.run.settings.tol
         if self._last is not None:
             self._resolved = now.resolved(self._last)
         self._last, self.distance, self._local = now, distance, local

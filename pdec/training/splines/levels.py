@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from pdec.models.model import Model
 from pdec.training.goals import Block
@@ -64,11 +65,12 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
         )
         trust = trust.after(system.blocks, fit.residual, found.local, len(model.weights))
         del system, fit
-        yield
+        if not ladder.close:
+            yield
         scales = replace(scales.resized(ladder.sizes(scales)), unknowns=model.unknowns)
         # A fit far from the truth may have collapsed, and looks smooth where it is most wrong.
         lost = len(mesh.knots) == 1 or (ladder.estimate > _LOST and local < ladder.estimate / 30)
-        if mesh := finer_mesh(mesh, errors, lost, lambda trial: affordable(trial, layout)):
+        if mesh := finer_mesh(mesh, errors, lost, ladder.close, partial(affordable, layout=layout)):
             model = transferred(model, mesh, scales)
 
 

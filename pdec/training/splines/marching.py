@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from pdec.models.model import Model
@@ -23,13 +23,17 @@ _FIRST_AIM = {1: 1e-5, 2: 1e-3, 3: 1e-2, 4: 1e-2}
 _SHORTEN = "If the solution does blow up there, end the span before it."
 _LEAST_AIM, _ROUNDING = 1e-15, 1e-13
 # How much smaller the next aim is. Near the tolerance, short strides give a sharper estimate.
-_STRIDE, _LONG_STRIDE, _FAR = 8.0, 40.0, 300.0
+_SHORT_STRIDE, _STRIDE, _LONG_STRIDE, _FAR = 2.0, 8.0, 40.0, 300.0
 
 
 def solve_by_windows(
-    run: Run, scales: Scales, survey: Sequence[Block], evolution: Evolution
+    run: Run,
+    scales: Scales,
+    survey: Sequence[Block],
+    evolution: Evolution,
+    watch: Callable[[Window], None] = lambda window: None,
 ) -> Iterator[None]:
-    """Yields after each window, and ends when no finer pass would fit or help."""
+    """Yields after each pass, and ends when no finer pass would fit or help."""
     ladder, mesh = Ladder(run), first_mesh(scales, survey)
     model, guide, aim = first_model(mesh, scales, survey), None, _FIRST_AIM[len(mesh.knots)]
     whole = model
@@ -39,8 +43,8 @@ def solve_by_windows(
         try:
             for window in March(run, evolution, aim, guide).windows(mesh, model, scales):
                 windows.append(window)
+                watch(window)
                 run.tell("windows", window.loss, len(window.model.weights), window.rows)
-                yield
         except Breakdown as failure:
             if guide is None:
                 partial = Candidate(_joined(whole, windows), trouble=str(failure), remedy=_SHORTEN)
@@ -60,12 +64,15 @@ def solve_by_windows(
         ladder.climb(
             Candidate(guide, floor, trouble(mesh.domain, worst.pools)), max(local, reached)
         )
-        yield
+        if not ladder.close:
+            yield
         if any(window.cramped for window in windows):
             return
         scales = scales.resized(ladder.sizes(scales, grow=False))
         far = _FAR * run.settings.tol < ladder.estimate < math.inf and len(mesh.knots) < 3
-        aim = min(aim, max(reached, _ROUNDING) / 2) / (_LONG_STRIDE if far else _STRIDE)
+        aim = min(aim, max(reached, _ROUNDING) / 2) / (
+            _SHORT_STRIDE if ladder.close else _LONG_STRIDE if far else _STRIDE
+        )
         first = windows[0]
         mesh, model = (
             first.mesh.with_widths(widths_for(first.mesh, first.errors, aim, 0.7, 5)),

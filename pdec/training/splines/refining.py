@@ -23,6 +23,7 @@ _UNRESOLVED = 0.1
 _GROWTH = {1: 1.4, 2: 2.1, 3: 2.4, 4: 2.6}
 _DECADES, _LEAST_DECADES = 1.7, 0.15
 _LEAST_REFINEMENT, _EVERYWHERE = 0.9, 1.3
+_SHORT = 1.12
 _FINEST = 1e-7
 
 
@@ -78,7 +79,11 @@ def widths_for(
 
 
 def finer_mesh(
-    mesh: Mesh, errors: Sequence[Array], everywhere: bool, affordable: Callable[[Mesh], bool]
+    mesh: Mesh,
+    errors: Sequence[Array],
+    everywhere: bool,
+    short: bool,
+    affordable: Callable[[Mesh], bool],
 ) -> Mesh | None:
     """The mesh with the lowest even error, of those that grow by no more than the usual factor."""
 
@@ -89,6 +94,8 @@ def finer_mesh(
         least = _EVERYWHERE if everywhere else _LEAST_REFINEMENT
         return mesh.with_widths(widths_for(mesh, errors, 10**power, least))
 
+    if short and affordable(finer := mesh.with_widths([k.widths / _SHORT for k in mesh.knots])):
+        return finer
     most = _GROWTH[len(mesh.knots)] * cells(mesh)
     top = high = math.log10(max(*(np.nan_to_num(own).max() for own in errors), 1e-19))
     low = top - _DECADES
