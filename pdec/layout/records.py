@@ -88,7 +88,8 @@ class Term:
     """A residual that must vanish on a place.
 
     A `periodic` term ties two sides for models that are not periodic by construction. A `gauge`
-    term gives zero mean to a field that is fixed only up to a constant.
+    term gives zero mean to a field that is fixed only up to a constant. Where shocks can form,
+    `viscous` is the equation with diffusion added; it reads `viscosity.x` for each space axis.
     """
 
     label: str
@@ -97,6 +98,7 @@ class Term:
     form: Form
     source: str = ""
     line: int = 0
+    viscous: Form | None = None
 
 
 @dataclass(frozen=True)

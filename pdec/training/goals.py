@@ -30,6 +30,7 @@ class Goal:
     """A term of the layout, a column of data, or the state that a window takes from `source`.
 
     Data have their own `points` `[n, axes]`, `targets` `[n]` and, if stated, `noise` `[n]`.
+    `inputs` are further numbers that the form reads.
     """
 
     label: str
@@ -41,6 +42,7 @@ class Goal:
     targets: Array | None = None
     noise: Array | None = None
     source: Model | None = None
+    inputs: tuple[tuple[str, float], ...] = ()
 
     @property
     def observed(self) -> Array:
@@ -104,6 +106,7 @@ class Goal:
         points = points.select(rows)
         placed = place_form(self.form, domain, points, rng, device, breaks)
         one = torch.ones((), dtype=torch.float64, device=device)
+        placed.inputs.update({name: one * value for name, value in self.inputs})
         targets = 0 * one if self.targets is None else torch.tensor(self.targets[rows]).to(one)
         if self.source is not None:
             targets = self.source.derivatives(placed.sites[0].needs, placed.sites[0].points)
