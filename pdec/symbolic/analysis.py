@@ -20,6 +20,7 @@ from pdec.symbolic.reports import lower_report
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.soundness.vetting import vet
 from pdec.symbolic.switches import switches
+from pdec.symbolic.viscosity import with_viscosity
 from pdec.tables import read_text
 
 MOST_BYTES = 2**18
@@ -43,6 +44,7 @@ def analyse(
     layout, lowering = _lower(path.stem, model, scope, errors)
     errors.raise_any()
     layout, corners = vet(layout, model, lowering, errors) if vetted else (layout, ())
+    layout = with_viscosity(layout, model.statements, lowering) if vetted else layout
     methods = tuple(lowering.methods)
     warnings = tuple(map(str, sorted(errors.warnings)))
     given = tuple(sorted(overrides.items()))

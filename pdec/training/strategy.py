@@ -23,7 +23,7 @@ from pdec.training.spectrum import with_rates
 from pdec.training.splines.banded import TooLarge
 from pdec.training.splines.evolution import evolution_of
 from pdec.training.splines.levels import solve_by_levels
-from pdec.training.splines.marching import solve_by_windows
+from pdec.training.splines.shocks import solve_with_shocks
 from pdec.training.splines.start import MOST_AXES
 
 # A user who sets any of these asks for a network.
@@ -84,7 +84,7 @@ def _splines(run: Run, scales: Scales, blocks: Sequence[Block]) -> Iterator[None
     evolution = evolution_of(run.module.layout, [block.goal for block in blocks])
     if evolution is None:
         return solve_by_levels(run, scales, blocks)
-    return solve_by_windows(run, scales, blocks, evolution)
+    return solve_with_shocks(run, scales, blocks, evolution)
 
 
 def _network(run: Run, scales: Scales, blocks: Sequence[Block], witness: Witness) -> None:
