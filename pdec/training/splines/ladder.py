@@ -49,7 +49,7 @@ class Ladder:
         )
         earlier = self.distance * self._fall * fall if self.distance < math.inf else 0.0
         self.estimate = max(_SAFETY * distance * left / (1 - left), earlier, candidate.estimate)
-        likely = max(distance * fall, earlier, candidate.estimate)
+        likely = max(distance * fall, candidate.estimate)
         vague = self.estimate > max(_VAGUE * likely, _EXACT)
         self._fall, self.close = fall, not self.close and vague and likely < self.run.settings.tol
         if self._last is not None:

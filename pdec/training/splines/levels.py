@@ -50,7 +50,7 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
             # A long step, or a mesh that was too coarse, may have led to a false minimum.
             anew = transferred(first_model(mesh, first, survey), mesh, scales)
             starts.append(continued(run, lattice_system(run, rows, anew)))
-        system, fit = _best_fit(run, rows, starts, min(max(1e-3 * ladder.estimate, 1e-14), 1e-4))
+        system, fit = _best_fit(run, rows, starts, min(max(1e-3 * ladder.estimate, 1e-14), 1e-5))
         found = inspect(run, rows, fit.model, fresh_points(mesh))
         smoothing = smoothing.after(system.blocks, fit)
         errors = errors_of(found.squares, mesh, 0.0 if len(mesh.knots) == 1 else 0.25)

@@ -166,7 +166,7 @@ def _reused(
             break
         weights, residual = weights + step, trial
         if length <= enough:
-            break
+            return weights, residual, length * min(10 * length / before, 1.0)
     return weights, residual, min(length, first)
 
 
