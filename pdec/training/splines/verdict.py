@@ -28,6 +28,12 @@ _NO_SOLUTION = (
     "The residual stays however fine the mesh. The problem may have no solution, or its data may "
     "contradict its equations. If it has a solution, give a `guess` close to it."
 )
+# A free field that is this many times its expected size has been driven along a null vector.
+_RUNAWAY = 1e4
+_RESONANCE = (
+    "The problem may have no solution: the fit grows huge along a shape that the equations and "
+    "conditions leave free, as at a resonance. Add damping, or move the frequency."
+)
 
 
 class Jury:
@@ -56,11 +62,20 @@ class Jury:
         floor = max(floor, _AT_INTERFACES if fit.model.layout.jumps else 0.0)
         doubt = Doubt(self._smoothed) if spare < 1 else self._doubt(fit, floor)
         self._doubts = self._doubts + (found.local < _RESOLVED) if doubt.names else 0
+        # A smooth residual counts for little in small cells, so a condition would get the blame.
+        equations = [pool for pool in found.pools if pool.goal.kind == "equation"] or found.pools
         if doubt.names:
-            return Candidate(fit.model, max(floor, doubt.size, 1.0), doubt.words, {}, _MORE_FACTS)
-        words = trouble(rows.mesh.domain, found.pools)
+            words, remedy = doubt.words, _MORE_FACTS
+            if self._ran_away(fit):
+                words, remedy = trouble(rows.mesh.domain, equations), _RESONANCE
+            return Candidate(fit.model, max(floor, doubt.size, 1.0), words, {}, remedy)
         remedy = _NO_SOLUTION if self._imbalances > 1 else ""
+        words = trouble(rows.mesh.domain, equations if remedy else found.pools)
         return Candidate(fit.model, floor, words, _deviations(system, fit), remedy)
+
+    def _ran_away(self, fit: Fit) -> bool:
+        spread = self.gauge.snapshot(fit.model).values.std(axis=0)
+        return not self._observed and bool((spread > _RUNAWAY * np.array(fit.model.sizes)).any())
 
     def _doubt(self, fit: Fit, floor: float) -> Doubt:
         """The test is dear, and only data can leave open on a fine mesh what a coarse one fixed."""
