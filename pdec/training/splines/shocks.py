@@ -22,8 +22,8 @@ from pdec.training.splines.windows import Breakdown, March, Window
 
 # Viscosity over (wave speed x the distance that waves travel), in the first pass; and its fall.
 _FIRST, _STRIDE, _LEAST = 3e-2, 3.0, 1e-7
-# The local aim, over the root of that number, which is about the error of a smeared shock.
-_AIM = 1e-2
+# The local aim over that number. Least squares slows a shock unless its layer is well resolved.
+_AIM = 8e-4
 _LEAKING = 1e-6
 # Below this viscosity, a front that steepens by less than this factor in a pass is no shock.
 _TELLING, _STEEPENING = 2e-3, 1.3
@@ -56,7 +56,7 @@ def _vanishing(
     reach = np.minimum([a.extent for a in layout.domain.space], speeds * evolution.axis.extent)
     while share > _LEAST and speeds.any():
         viscous = _viscous(evolution, layout, share * speeds * reach)
-        aim, windows = _AIM * math.sqrt(share), []
+        aim, windows = _AIM * share, []
         march = March(run, viscous, aim, None)
         if len(mesh.knots) == 2:
             march = Tracking(run, viscous, aim, None, 2 * float(speeds[0]))
