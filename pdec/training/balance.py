@@ -38,8 +38,11 @@ def derive_scales(module: ResidualModule, blocks: Sequence[Block]) -> Scales:
     scales = _from_values(scales, blocks)
     scales = _with_unknowns(from_guesses(scales, blocks), blocks)
     given = {name for name in names if scales.sizes[name]}
+    sites = [site for b in blocks if b.goal.kind == "data" for site in b.placed.sites]
+    seen = given & {need.field for site in sites for need in site.needs}
     for _ in range(_ROUNDS):
-        scales = scales.resized(_balanced(scales, blocks, given))
+        sizes = _balanced(scales, blocks, given)
+        scales = scales.resized({name: size for name, size in sizes.items() if name not in seen})
     return _sized(scales)
 
 

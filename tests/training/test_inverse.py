@@ -80,7 +80,7 @@ def test_two_deviations_cover_the_truth_about_95_times_in_100(fit):
     assert 0.6 < np.sqrt(np.mean(scores**2)) < 1.4
 
 
-def test_unknowns_that_only_their_product_shows_do_not_converge(fit):
+def test_unknowns_that_only_their_sum_shows_do_not_converge(fit):
     with pytest.warns(UserWarning, match="does not determine `a` and `b`"):
-        result = fit(decay("a, b", "a*b"), {"t": TIMES, "y": DECAY})
+        result = fit(decay("a = 1, b = 1", "(a + b*y*exp(3*t))"), {"t": TIMES, "y": DECAY})
     assert result.status != "converged"

@@ -125,11 +125,11 @@ SOURCE = """
     u = 0  on boundary
     data "seen.csv"
 """
-PRODUCT = """
+TWINS = """
     time t in [0, 1]
     field y
     unknown a in [0.1, 10], b in [0.1, 10]
-    y' = -a*b*y
+    y' = -(a*y^2 + b*exp(-6*t))/y
     y(0) = 1
     data "seen.csv"
 """
@@ -168,9 +168,9 @@ def test_three_data_do_not_determine_a_field(tmp_path):
     assert "`q`" in outcome.advice
 
 
-def test_data_on_a_product_do_not_determine_its_factors(tmp_path):
+def test_terms_that_agree_on_the_data_are_not_told_apart(tmp_path):
     t = np.linspace(0.025, 1, 40)
-    outcome = fitted(tmp_path, PRODUCT, t=t, y=np.exp(-3 * t))
+    outcome = fitted(tmp_path, TWINS, t=t, y=np.exp(-3 * t))
     assert outcome.status == "stalled"
     assert "`a` and `b`" in outcome.advice
 

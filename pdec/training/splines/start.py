@@ -18,11 +18,13 @@ from pdec.training.goals import Block
 from pdec.training.scales import Scales
 from pdec.training.splines.fitting import fitted, grid_points
 from pdec.training.splines.mesh import Mesh, find_walls, on_grids
+from pdec.training.splines.refining import errors_of, roughness, widths_for
 from pdec.training.starting import constants_of, guessed, kinds_of_piece
 
 # By the number of axes: the degree, the cells along an axis, and the lines in a cell.
 _FIRST = {1: (7, 12, 4), 2: (7, 5, 2), 3: (5, 3, 2), 4: (4, 2, 2)}
 _MOST_FOR_DATA = {1: 200, 2: 12, 3: 4, 4: 2}
+_MOST_FOR_GUESSES, _GUESS_ERROR = 4, 1e-4
 MOST_AXES = max(_FIRST)
 _MOST_ENTRIES = 40_000_000
 # What a node of a grid costs, in entries of a stored Jacobian.
@@ -53,7 +55,19 @@ def first_mesh(scales: Scales, survey: Sequence[Block]) -> Mesh:
     widths = [
         a.extent / max(cells, rate, followed) for a, rate in zip(domain.axes, rates, strict=True)
     ]
-    return mesh.with_widths([np.array([width]) for width in widths])
+    return _for_guesses(mesh.with_widths([np.array([width]) for width in widths]), scales, survey)
+
+
+def _for_guesses(mesh: Mesh, scales: Scales, survey: Sequence[Block]) -> Mesh:
+    """A guess picks one of several solutions, which it can do only if the mesh resolves it."""
+    layout = scales.module.layout
+    for _ in range(_MOST_FOR_GUESSES if layout.guesses else 0):
+        errors = errors_of(roughness(first_model(mesh, scales, survey), mesh), mesh, 0.5)
+        finer = mesh.with_widths(widths_for(mesh, errors, _GUESS_ERROR / 10, 1.0))
+        if max(own.max() for own in errors) < _GUESS_ERROR or not affordable(finer, layout):
+            break
+        mesh = finer
+    return mesh
 
 
 def first_model(mesh: Mesh, scales: Scales, survey: Sequence[Block]) -> Model:

@@ -13,8 +13,9 @@ from pdec.training.goals import Block, Goal
 from pdec.training.noise import first_noises
 from pdec.training.scales import Scales
 
-_RELEASE, _MOST_RELEASE = 2.5, 20.0
+_RELEASE, _MOST_RELEASE = {False: 2.5, True: 5.0}, 50.0
 _MARGIN = 10.0
+_LEADING, _RESOLVED = 10.0, 1e-3
 _LEAST = 3e-5
 
 
@@ -24,14 +25,17 @@ class Trust:
 
     At first the data lead, since a coarse mesh cannot meet the equations. Their level then falls
     with the mesh's error, until the equations hold as constraints and noise cannot bend them.
+    On a `line` the first mesh can follow every observation, and is soon fine enough.
     """
 
     level: float
     noises: Mapping[Goal, Array]
+    line: bool
 
     @classmethod
     def first(cls, scales: Scales, survey: Sequence[Block]) -> Trust:
-        return cls(1.0, first_noises(scales, survey))
+        line = len(scales.module.layout.domain.axes) == 1
+        return cls(_LEADING if line else 1.0, first_noises(scales, survey), line)
 
     @property
     def weights(self) -> dict[Goal, Array]:
@@ -49,11 +53,12 @@ class Trust:
         if not 0 < pooled < math.inf:
             return self
         # With more weights than data, a small misfit may only mean that noise is being followed.
-        free = weights > sum(len(noise) for noise in self.noises.values())
+        resolved = self.line or error < _RESOLVED
+        free = resolved and weights > sum(len(noise) for noise in self.noises.values())
         wanted = max(
             _MARGIN * error / (max(pooled, _rms(told)) / self.level), self.level / _MOST_RELEASE
         )
-        level = min(wanted, self.level / (_RELEASE if free else 1.0))
+        level = min(wanted, self.level / (_RELEASE[self.line] if free else 1.0))
         stated = all(goal.noise is not None for goal in self.noises)
         noises = {
             goal: noise * (1.0 if stated else min(max(misfits[goal] / pooled, 0.3), 3.0))

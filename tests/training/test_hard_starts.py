@@ -1,0 +1,63 @@
+"""Problems on which a first coarse fit points the wrong way."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import pdec
+
+UNSEEN = Path(__file__).parents[2] / "benchmarks" / "unseen"
+
+
+def solved(folder, text):
+    (folder / "a.pde").write_text(text)
+    solution = pdec.train(pdec.compile(folder / "a.pde"), threads=1, time=60)
+    assert solution.result.status == "converged"
+    return solution
+
+
+@pytest.mark.parametrize("name", ["morse_vibration", "pumping_test"])
+def test_a_narrow_guess_and_sparse_data_lead_to_the_right_unknowns(name):
+    result = pdec.train(pdec.compile(UNSEEN / f"{name}.pde"), threads=1, time=120).result
+    assert result.status == "converged"
+    for found in result.unknowns.values():
+        assert found["value"] == pytest.approx(found["exact"], rel=3e-4)
+
+
+def test_blasius_boundary_layer_is_reached_by_continuation(tmp_path):
+    text = "space e in [0, 12]\nfield f\n2*f''' + f*f'' = 0\nf(0) = 0\nf'(0) = 0\nf'(12) = 1"
+    solution = solved(tmp_path, text + "\nreport shear = f''(0)")
+    assert solution.result.reports["shear"] == pytest.approx(0.332057336, rel=1e-4)
+
+
+def test_a_pulse_between_all_points_is_not_missed(tmp_path):
+    pulse = "(1e7 if t > 37 and t < 37 + 1e-7 else 0)"
+    solution = solved(tmp_path, f"time t in [0, 100]\nfield y\ny' = {pulse}\ny(0) = 0")
+    np.testing.assert_allclose(solution(t=[36, 38, 100])["y"], [0, 1, 1], atol=1e-4)
+
+
+def test_an_eccentric_orbit_closes(tmp_path):
+    solution = solved(
+        tmp_path,
+        """
+        time t in [0, 2*pi]
+        field x, y
+        (x'', y'') = -(x, y)/(x^2 + y^2)^1.5
+        (x, y) = (0.4, 0)  at t = 0
+        (x', y') = (0, 2)  at t = 0
+        """,
+    )
+    end = solution(t=2 * np.pi)
+    np.testing.assert_allclose([end["x"], end["y"]], [0.4, 0], atol=5e-4)
+
+
+def test_a_frequency_is_found_with_no_start(tmp_path):
+    t = np.linspace(0.25, 10, 40)
+    np.savetxt(
+        tmp_path / "y.csv", np.c_[t, np.cos(7 * t)], delimiter=",", header="t,y", comments=""
+    )
+    text = (
+        "time t in [0, 10]\nfield y\nunknown w\ny'' = -w^2*y\ny(0) = 1\ny'(0) = 0\ndata \"y.csv\""
+    )
+    assert abs(solved(tmp_path, text).result.unknowns["w"]["value"]) == pytest.approx(7, rel=1e-4)
