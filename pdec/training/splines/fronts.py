@@ -28,6 +28,8 @@ _LEAST_TERMS = 0.1
 _LIGHT = 0.3
 # At a power of one, a diffusing layer could be bent at almost no cost.
 _POWER = 0.7
+# An artificially viscous front is resolved, and light rows would only let it lag.
+_VISCOUS_POWER = 0.3
 
 
 def lattice_system(run: Run, rows: Rows, model: Model) -> System:
@@ -86,7 +88,8 @@ def _steepness(system: System, model: Model, rows: Rows, blocks: Sequence[Block]
     largest = np.full(cells.max() + 1, _LEAST_TERMS)
     np.maximum.at(largest, cells, terms)
     usual = np.exp(np.average(np.log(largest[cells]), weights=volumes))
-    return _Steepness(np.minimum(usual / largest[cells], 1.0) ** _POWER, residual / largest[cells])
+    power = _VISCOUS_POWER if blocks[0].goal.inputs else _POWER
+    return _Steepness(np.minimum(usual / largest[cells], 1.0) ** power, residual / largest[cells])
 
 
 def _sizes(system: System, model: Model, rows: Rows, block: Block) -> Array:
