@@ -48,6 +48,7 @@ class Run:
     started: float = field(default_factory=time.monotonic)
     steps: int = 0
     witness: Witness | None = None
+    _begun: float = 0.0
     history: list[Progress] = field(default_factory=list)
     offers: dict[object, Candidate] = field(default_factory=dict)
 
@@ -64,9 +65,10 @@ class Run:
         return self.best is not None and self.best.estimate <= self.settings.tol
 
     def begin_step(self) -> None:
-        """Raises `Spent` if there is no room for another step."""
-        limit = self.settings.steps
-        if self.seconds >= self.settings.time or (limit is not None and self.steps >= limit):
+        """Raises `Spent` if there is no room for another step as long as the last."""
+        limit, now = self.settings.steps, self.seconds
+        ends, self._begun = now + (now - self._begun if self.steps else 0.0), now
+        if ends >= self.settings.time or (limit is not None and self.steps >= limit):
             raise Spent
         self.steps += 1
 
