@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from pdec.geometry import Place
 from pdec.geometry.formula import Array
-from pdec.layout import Layout
-from pdec.training.goals import Block
+from pdec.layout import Form, Layout, Need, Probe
+from pdec.training.goals import Block, Goal
 from pdec.training.run import Candidate, Run
 from pdec.training.scales import Scales
 from pdec.training.splines.evolution import Evolution
@@ -21,10 +22,12 @@ from pdec.training.splines.tracking import Tracking, end_derivatives
 from pdec.training.splines.windows import Breakdown, March, Window
 
 # Viscosity over (wave speed x the distance that waves travel), in the first pass; and its fall.
-_FIRST, _STRIDE, _LEAST = 3e-2, 3.0, 1e-7
+_FIRST, _STRIDE, _LEAST = 1e-2, 3.0, 1e-7
 # The local aim over that number. Least squares slows a shock unless its layer is well resolved.
 _AIM = 8e-4
 _LEAKING = 1e-6
+# In units of viscosity over wave speed.
+_THINNEST = 2.0
 # Below this viscosity, a front that steepens by less than this factor in a pass is no shock.
 _TELLING, _STEEPENING = 2e-3, 1.3
 _SMEARED = "The solution has a shock, which is smeared over a thin layer."
@@ -54,12 +57,14 @@ def _vanishing(
     whole = model = first_model(mesh, scales, survey)
     speeds, share, steepest = wave_speeds(scales, survey), _FIRST, 0.0
     reach = np.minimum([a.extent for a in layout.domain.space], speeds * evolution.axis.extent)
+    outlets = _outlets(layout, [block for block in survey if block.goal in evolution.lasting])
+    evolution = replace(evolution, lasting=(*evolution.lasting, *outlets))
     while share > _LEAST and speeds.any():
         viscous = _viscous(evolution, layout, share * speeds * reach)
         aim, windows = _AIM * share, []
         march = March(run, viscous, aim, None)
         if len(mesh.knots) == 2:
-            march = Tracking(run, viscous, aim, None, 2 * float(speeds[0]))
+            march = Tracking(run, viscous, aim, None, 2 * speeds[0], _THINNEST * share * reach[0])
         try:
             for window in march.windows(mesh, model, scales):
                 windows.append(window)
@@ -119,6 +124,24 @@ def _viscous(evolution: Evolution, layout: Layout, viscosities: Array) -> Evolut
         for goal in evolution.lasting
     ]
     return replace(evolution, lasting=tuple(lasting))
+
+
+def _outlets(layout: Layout, lasting: Sequence[Block]) -> Iterator[Goal]:
+    """Diffusion needs a condition for every field on every side. No slope disturbs least."""
+    conditions = [block for block in lasting if block.goal.kind == "condition"]
+    for column, axis in enumerate(layout.domain.space):
+        orders = tuple(int(name == axis.name) for name in layout.domain.names)
+        for side in () if axis.periodic else (axis.low, axis.high):
+            held = {
+                need.field
+                for block in conditions
+                if (np.abs(block.sample.points[:, column] - side) <= axis.tolerance).any()
+                for site in block.placed.sites
+                for need in site.needs
+            }
+            for name in (field.name for field in layout.fields if field.name not in held):
+                form = Form("", (Probe((Need("slope", name, orders),)),))
+                yield Goal("outlet", "condition", form, Place(fixed=((axis.name, side),)))
 
 
 def _steepness(window: Window, evolution: Evolution, reach: Array) -> float:

@@ -21,14 +21,16 @@ from pdec.training.splines.windows import March, Window
 
 @dataclass(frozen=True, eq=False)
 class Tracking(March):
-    """For one axis of space, along which no wave is faster than `speed`."""
+    """For one axis of space, along which no wave is faster than `speed`, and no front needs
+    cells below `thinnest`. Finer ones have served a jump in the initial values, and stay behind."""
 
     speed: float
+    thinnest: float
 
     def _following(self, window: Window) -> Mesh:
         plain, knots = super()._following(window), window.mesh.knots[0]
         before, after = (own.domain.axes[self.column].extent for own in (window.mesh, plain))
-        wanted = widths_for(window.mesh, window.errors, self.aim, 0.6, 7)[0]
+        wanted = widths_for(window.mesh, window.errors, self.aim, 0.6, 7)[0].clip(min=self.thinnest)
         velocity = self._velocity(window, knots.middles, max(before, after))
         moves = np.outer(velocity, [before, after])
         lows, highs = knots.breaks[:-1] + moves.min(1), knots.breaks[1:] + moves.max(1)
