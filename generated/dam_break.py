@@ -72,6 +72,24 @@ class DamBreakResiduals(ResidualModule):
         u = at["u"]
         return (u,)
 
+    # mass: h_t + diff(h*u, x) = 0, with viscosity
+    def mass_viscous(self, at: Inputs) -> Outputs:
+        h, h_t, h_x, h_xx, u, u_x = at["h"], at["h_t"], at["h_x"], at["h_xx"], at["u"], at["u_x"]
+        viscosity_x = at["viscosity.x"]
+        return (h_t + h * u_x + u * h_x - h_xx * viscosity_x,)
+
+    # momentum: diff(h*u, t) + diff(h*u^2 + g*h^2/2, x) = 0, with viscosity
+    def momentum_viscous(self, at: Inputs) -> Outputs:
+        h, h_t, h_x, h_xx, u, u_t = at["h"], at["h_t"], at["h_x"], at["h_xx"], at["u"], at["u_t"]
+        u_x, u_xx, viscosity_x = at["u_x"], at["u_xx"], at["viscosity.x"]
+        _1 = 2 * u_x
+        return (
+            (
+                h * u_t + u * h_t + h * u * _1 + h_x * u**2 + self.g * h * h_x
+                - viscosity_x * (_1 * h_x + h * u_xx + u * h_xx)
+            ),
+        )
+
 
 DamBreakResiduals.layout = Layout(
     name="dam_break",
@@ -98,6 +116,21 @@ DamBreakResiduals.layout = Layout(
             ),
             source="mass: h_t + diff(h*u, x) = 0",
             line=8,
+            viscous=Form(
+                method="mass_viscous",
+                probes=(
+                    Probe(
+                        needs=(
+                            Need("h", "h", (0, 0)),
+                            Need("h_x", "h", (1, 0)),
+                            Need("h_t", "h", (0, 1)),
+                            Need("h_xx", "h", (2, 0)),
+                            Need("u", "u", (0, 0)),
+                            Need("u_x", "u", (1, 0)),
+                        ),
+                    ),
+                ),
+            ),
         ),
         Term(
             label="momentum",
@@ -120,6 +153,23 @@ DamBreakResiduals.layout = Layout(
             ),
             source="momentum: diff(h*u, t) + diff(h*u^2 + g*h^2/2, x) = 0",
             line=9,
+            viscous=Form(
+                method="momentum_viscous",
+                probes=(
+                    Probe(
+                        needs=(
+                            Need("h", "h", (0, 0)),
+                            Need("h_x", "h", (1, 0)),
+                            Need("h_t", "h", (0, 1)),
+                            Need("h_xx", "h", (2, 0)),
+                            Need("u", "u", (0, 0)),
+                            Need("u_x", "u", (1, 0)),
+                            Need("u_t", "u", (0, 1)),
+                            Need("u_xx", "u", (2, 0)),
+                        ),
+                    ),
+                ),
+            ),
         ),
         Term(
             label="initial",

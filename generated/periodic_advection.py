@@ -54,6 +54,11 @@ class PeriodicAdvectionResiduals(ResidualModule):
         u, u_1 = at["u"], at["u@1"]
         return (u - u_1,)
 
+    # u_t + u_x = 0, with viscosity
+    def equation_viscous(self, at: Inputs) -> Outputs:
+        u_t, u_x, u_xx, viscosity_x = at["u_t"], at["u_x"], at["u_xx"], at["viscosity.x"]
+        return (u_t + u_x - u_xx * viscosity_x,)
+
 
 PeriodicAdvectionResiduals.layout = Layout(
     name="periodic_advection",
@@ -70,6 +75,18 @@ PeriodicAdvectionResiduals.layout = Layout(
             ),
             source="u_t + u_x = 0",
             line=6,
+            viscous=Form(
+                method="equation_viscous",
+                probes=(
+                    Probe(
+                        needs=(
+                            Need("u_x", "u", (1, 0)),
+                            Need("u_t", "u", (0, 1)),
+                            Need("u_xx", "u", (2, 0)),
+                        ),
+                    ),
+                ),
+            ),
         ),
         Term(
             label="initial",

@@ -18,7 +18,7 @@ from pdec.symbolic.model import Statement
 
 
 def with_viscosity(layout: Layout, statements: Sequence[Statement], lowering: Lowering) -> Layout:
-    """Gives each evolving equation a `viscous` form, if shocks can form and have one limit."""
+    """Gives each evolving equation a `viscous` form, if jumps can travel and have one limit."""
     jets, terms = lowering.scope.jets, list(layout.terms)
     indices = [k for k, term in enumerate(terms) if term.kind == "equation"]
     equations = [statement for statement in statements if statement.kind == "equation"]
@@ -52,14 +52,14 @@ def _is_first_order(layout: Layout) -> bool:
 
 
 def _has_shocks(residuals: Sequence[sympy.Expr], jets: Jets) -> bool:
-    """The waves' speeds must depend on the fields. A system must be in conservation form, since
-    otherwise the speed of its shocks depends on the kind of diffusion."""
+    """A nonlinear system must be in conservation form, since otherwise the speed of its shocks
+    depends on the kind of diffusion."""
     expanded = [expand(residual, jets) for residual in residuals]
     rates = [_rates(part, jets) for part in expanded]
     if any(_slopes(part, jets) and not own for part, own in zip(expanded, rates, strict=True)):
         return False
     factors = [part.diff(slope) for part in expanded for slope in _slopes(part, jets)]
-    if not jets.within(*factors) or any(_slopes(factor, jets) for factor in factors):
+    if any(_slopes(factor, jets) for factor in factors):
         return False
     return sum(map(bool, rates)) == 1 or all(_is_conservative(part, jets) for part in residuals)
 

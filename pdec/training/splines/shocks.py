@@ -77,7 +77,8 @@ def _vanishing(
         floor = max(leaks, math.hypot(*(window.local for window in windows)))
         ladder.climb(Candidate(joined, floor, _SMEARED, remedy=_SLOW), math.sqrt(share))
         yield
-        before, steepest = steepest, max(_steepness(own, evolution, reach) for own in windows)
+        moments = [replace(windows[0], end=evolution.start), *windows]
+        before, steepest = steepest, max(_steepness(own, reach) for own in moments)
         if share < _TELLING and steepest < _STEEPENING * before:
             return
         if any(window.cramped for window in windows):
@@ -144,8 +145,8 @@ def _outlets(layout: Layout, lasting: Sequence[Block]) -> Iterator[Goal]:
                 yield Goal("outlet", "condition", form, Place(fixed=((axis.name, side),)))
 
 
-def _steepness(window: Window, evolution: Evolution, reach: Array) -> float:
-    """The steepest slope times the time passed, so that a fan from a jump does not count."""
+def _steepness(window: Window, reach: Array) -> float:
+    """The steepest slope at the window's end."""
     units = np.eye(len(window.mesh.knots), dtype=int)[: len(reach)].tolist()
     slopes = [np.abs(end_derivatives(window, tuple(orders))).max() for orders in units]
-    return float((reach * slopes).max()) * abs(window.end - evolution.start)
+    return float((reach * slopes).max())
