@@ -7,14 +7,22 @@ from typing import Annotated
 import typer
 
 from pdec.cli.assignments import SetOption, assignments
+from pdec.cli.completion import files, outputs
 
 
 def check(
-    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="A .pde file.")],
+    spec: Annotated[
+        Path, typer.Argument(metavar="SPEC", help="A .pde file.", autocompletion=files(".pde"))
+    ],
     constants: SetOption = None,
     plot: Annotated[
         Path | None,
-        typer.Option("--plot", metavar="FILE", help="Draw the domain to a .png, .svg or .pdf."),
+        typer.Option(
+            "--plot",
+            metavar="FILE",
+            help="Draw the domain to a .png, .svg or .pdf.",
+            autocompletion=outputs(".png", ".svg", ".pdf"),
+        ),
     ] = None,
 ) -> None:
     """Show what was understood of a spec, without training."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pdec.cli.assignments import SetOption, assignments
+from pdec.cli.completion import files
 from pdec.cli.exits import Exit
 from pdec.cli.recent import remember
 from pdec.errors import InputError
@@ -18,7 +19,10 @@ GENERATED = Path("generated")
 
 
 def compile_specs(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC", help="The .pde files.")],
+    specs: Annotated[
+        list[Path],
+        typer.Argument(metavar="SPEC", help="The .pde files.", autocompletion=files(".pde")),
+    ],
     out: Annotated[
         Path, typer.Option("-o", "--out", metavar="DIR", help="Where the modules go.")
     ] = GENERATED,

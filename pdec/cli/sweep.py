@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pdec.cli.assignments import SetOption, assignments
+from pdec.cli.completion import files
 from pdec.cli.exits import Exit
 from pdec.cli.train import train
 from pdec.errors import InputError
@@ -35,7 +36,7 @@ def _with_train_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 @_with_train_flags
 def sweep(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...")],
+    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", autocompletion=files(".pde"))],
     vary: Annotated[
         list[str] | None, typer.Option("--vary", metavar="NAME=A,B,...", help=_VARY)
     ] = None,

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from pdec.cli.assignments import SetOption, assignments
+from pdec.cli.completion import choices, files
 from pdec.cli.exits import Exit
 from pdec.cli.recent import last_compiled
 from pdec.errors import InputError
@@ -15,17 +16,23 @@ from pdec.settings import CHOICES, NAMES, Settings, parse
 
 def _flag(name: str, metavar: str, text: str) -> Any:
     """A setting stays text here: `pdec.settings` reads it as it does a `train` line."""
-    choices = f": {', '.join(CHOICES[name])}" if name in CHOICES else ""
+    listed = f": {', '.join(CHOICES[name])}" if name in CHOICES else ""
     default = getattr(Settings, name)
     shown = "" if default is None else f" Default: {default}."
-    return typer.Option(f"--{name}", metavar=metavar, help=f"{text}{choices}.{shown}")
+    return typer.Option(
+        f"--{name}", metavar=metavar, help=f"{text}{listed}.{shown}", autocompletion=choices(name)
+    )
 
 
 def train(
     context: typer.Context,
     problem: Annotated[
         Path | None,
-        typer.Argument(metavar="SPEC|MODULE", help="Default: what was last compiled here."),
+        typer.Argument(
+            metavar="SPEC|MODULE",
+            help="Default: what was last compiled here.",
+            autocompletion=files(".pde", ".py"),
+        ),
     ] = None,
     out: Annotated[
         Path | None,
