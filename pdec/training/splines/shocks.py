@@ -110,7 +110,7 @@ def _symbol(scales: Scales, survey: Sequence[Block], level: float, names: list[s
         for k, need in enumerate(block.placed.sites[0].needs):
             axis = need.orders.index(1) if any(need.orders) else -1
             own[axis, :, :, names.index(need.field)] = slopes[:, k].T * scales.sizes[need.field]
-        own[len(domain.space)] += own[-1] * ~own[:-1].any(axis=(0, 1, 3))[:, None]
+        own[len(domain.space)] += own[-1] * ~own[:-1].any(axis=(0, 1, 3)).reshape(-1, 1)
         rows.append(own[:-1] / (np.abs(own[len(domain.space)]).max(-1, keepdims=True) + 1e-300))
     count = min(own.shape[1] for own in rows)
     return np.nan_to_num(np.concatenate([own[:, :count] for own in rows], axis=2))
