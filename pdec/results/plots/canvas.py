@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from pathlib import Path
+from typing import Literal
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -13,9 +14,11 @@ from pdec.errors import InputError
 ENDINGS = (".png", ".svg", ".pdf")
 
 
-def blank(width: float = 7.0, height: float = 4.5) -> Figure:
+def blank(
+    width: float = 7.0, height: float = 4.5, layout: Literal["constrained", "none"] = "constrained"
+) -> Figure:
     """In inches."""
-    figure = Figure(figsize=(width, height), dpi=150, layout="constrained")
+    figure = Figure(figsize=(width, height), dpi=150, layout=layout)
     FigureCanvasAgg(figure)
     return figure
 
@@ -34,8 +37,12 @@ def save(figure: Figure, path: Path) -> None:
     check_ending(path)
     picture = io.BytesIO()
     figure.savefig(picture, format=path.suffix[1:].lower())
+    write(picture.getvalue(), path)
+
+
+def write(picture: bytes, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(picture.getvalue())
+        path.write_bytes(picture)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
