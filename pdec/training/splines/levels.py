@@ -69,7 +69,8 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
             yield
         scales = replace(scales.resized(ladder.sizes(scales)), unknowns=model.unknowns)
         # A fit far from the truth may have collapsed, and looks smooth where it is most wrong.
-        lost = len(mesh.knots) == 1 or (ladder.estimate > _LOST and local < ladder.estimate / 30)
+        collapsed = not layout.observations and ladder.estimate > max(_LOST, 30 * local)
+        lost = len(mesh.knots) == 1 or collapsed
         if mesh := finer_mesh(mesh, errors, lost, ladder.close, partial(affordable, layout=layout)):
             model = transferred(model, mesh, scales)
 

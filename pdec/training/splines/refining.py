@@ -22,7 +22,7 @@ _UNRESOLVED = 0.1
 # By the number of axes: how many times more cells a level has.
 _GROWTH = {1: 1.4, 2: 2.1, 3: 2.4, 4: 2.6}
 _DECADES, _LEAST_DECADES = 1.7, 0.15
-_LEAST_REFINEMENT, _EVERYWHERE = 0.9, 1.3
+_LEAST_REFINEMENT, _EVERYWHERE = 0.6, 1.3
 _SHORT = 1.12
 _FINEST = 1e-7
 
@@ -71,6 +71,7 @@ def widths_for(
     widths = []
     for knots, own in zip(mesh.knots, errors, strict=True):
         factor = np.nan_to_num(own / aim, nan=1.0) ** (1 / order)
+        factor = np.where(factor < 1, factor ** (order / (knots.degree + 1)), factor)
         # Far from resolved, the error along one axis spills into the others.
         factor = factor if own.max() < _UNRESOLVED else factor.clip(max=_MOST_REFINEMENT**0.6)
         floor = max(finest(knots, len(mesh.knots)), 1e4 * np.spacing(np.abs(knots.breaks).max()))

@@ -14,9 +14,10 @@ from pdec.training.noise import first_noises
 from pdec.training.scales import Scales
 
 _RELEASE, _MOST_RELEASE = {False: 2.5, True: 5.0}, 50.0
-_MARGIN = 10.0
+_MARGIN = 1.5
 _LEADING, _RESOLVED = 10.0, 1e-3
-_LEAST = 3e-5
+# Any lower, and the data would drown in the rounding of the equations' rows.
+_LEAST = {False: 7e-4, True: 3e-5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ class Trust:
             goal: noise * (1.0 if stated else min(max(misfits[goal] / pooled, 0.3), 3.0))
             for goal, noise in self.noises.items()
         }
-        return replace(self, level=max(level, _LEAST), noises=noises)
+        return replace(self, level=max(level, _LEAST[self.line]), noises=noises)
 
 
 def _rms(parts: Sequence[Array]) -> float:

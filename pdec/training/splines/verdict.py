@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 
 from pdec.geometry.formula import Array
 from pdec.training.advice import trouble
@@ -58,7 +59,12 @@ class Jury:
         before, self.imbalance = self.imbalance, smooth_residual(rows, system.blocks, fit.residual)
         stays = self.imbalance > max(10 * found.local, 0.8 * before, 1e-6)
         self._imbalances = self._imbalances + 1 if stays else 0
-        floor = max(found.local, fit.slack, self.imbalance, leakage(system, fit.model, rows))
+        floor = max(
+            found.local,
+            self._slack(fit, found.local),
+            self.imbalance,
+            leakage(system, fit.model, rows),
+        )
         floor = max(floor, _AT_INTERFACES if fit.model.layout.jumps else 0.0)
         doubt = Doubt(self._smoothed) if spare < 1 else self._doubt(fit, floor)
         self._doubts = self._doubts + (found.local < _RESOLVED) if doubt.names else 0
@@ -76,6 +82,17 @@ class Jury:
     def _ran_away(self, fit: Fit) -> bool:
         spread = self.gauge.snapshot(fit.model).values.std(axis=0)
         return not self._observed and bool((spread > _RUNAWAY * np.array(fit.model.sizes)).any())
+
+    def _slack(self, fit: Fit, local: float) -> float:
+        """How far one step more would move the answer itself, where the solver's figure matters.
+
+        That figure is of a step already taken, and counts weights that lie outside the domain.
+        """
+        if fit.solver is None or not local < fit.slack < _SURE:
+            return fit.slack
+        step = torch.from_numpy(fit.solver(-fit.residual, 0.1 * local))
+        moved = self.gauge.snapshot(fit.model.with_weights(fit.model.weights + step))
+        return min(fit.slack, 3 * self.gauge.snapshot(fit.model).distance(moved))
 
     def _doubt(self, fit: Fit, floor: float) -> Doubt:
         """The test is dear, and only data can leave open on a fine mesh what a coarse one fixed."""
