@@ -37,12 +37,12 @@ def read_reports(
                 raise Refusal(f"'{name}' is already reported", "choose another name")
             earlier = {key: value for key, value in known.items() if key not in scope.declarations}
             known[name] = evaluator.binding(earlier).value(node.value)
-            for title, part in _components(name, known[name]):
+            for title, part in components(name, known[name]):
                 found.append(Answer(node.span, title, _checked(part, scope)))
     return tuple(found)
 
 
-def _components(name: str, value: Tensor) -> Iterator[tuple[str, sympy.Expr]]:
+def components(name: str, value: Tensor) -> Iterator[tuple[str, sympy.Expr]]:
     """A vector gives `F[1]`, `F[2]`..., and a complex number `F.re` and `F.im`."""
     for index, part in np.ndenumerate(value):
         title = name + (str([k + 1 for k in index]) if index else "")

@@ -53,8 +53,7 @@ class Meter:
 
     def reported(self, report: Report) -> Reported:
         rows = _grid(self.domain, report.depends)
-        extrema = {inner.name: self._extremum(inner, rows) for inner in report.extrema}
-        values = self._values(report.form, Sample(rows, np.ones(len(rows))), extrema)
+        values = self.at(report, rows)
         if not report.depends:
             return float(values[0])
         columns = self.domain.columns(rows)
@@ -62,6 +61,11 @@ class Meter:
             **{axis: columns[axis].tolist() for axis in report.depends},
             "values": values.tolist(),
         }
+
+    def at(self, report: Report, rows: Array) -> Array:
+        """The report's value `[n]` at points `[n, axes]`."""
+        extrema = {inner.name: self._extremum(inner, rows) for inner in report.extrema}
+        return self._values(report.form, Sample(rows, np.ones(len(rows))), extrema)
 
     def _extremum(self, report: Report, rows: Array) -> Array:
         sign = 1 if report.extremum == "maximum" else -1
