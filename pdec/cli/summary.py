@@ -13,7 +13,7 @@ from pdec.settings import MOST_SECONDS
 
 def announce(job: Job) -> None:
     module, settings = job.module, job.settings
-    for note in (*module.layout.notes, *job.known.notes):
+    for note in (*module.layout.notes, *job.known.notes, *job.notes):
         typer.echo(f"note: {note}", err=True)
     for warning in job.warnings:
         typer.echo(f"warning: {warning}", err=True)

@@ -1,8 +1,9 @@
 """`pdec train`."""
 
 import signal
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +13,9 @@ from pdec.cli.exits import Exit
 from pdec.cli.recent import last_compiled
 from pdec.errors import InputError
 from pdec.settings import CHOICES, NAMES, Settings, parse
+
+if TYPE_CHECKING:
+    from pdec.results.job import Job
 
 
 def _flag(name: str, metavar: str, text: str) -> Any:
@@ -29,7 +33,7 @@ def train(
     problem: Annotated[
         Path | None,
         typer.Argument(
-            metavar="SPEC|MODULE",
+            metavar="SPEC|MODULE|RUN",
             help="Default: what was last compiled here.",
             autocompletion=files(".pde", ".py"),
         ),
@@ -55,42 +59,86 @@ def train(
     preset: Annotated[str | None, _flag("preset", "NAME", "A set of settings")] = None,
     device: Annotated[str | None, _flag("device", "NAME", "auto, cpu, cuda or cuda:N")] = None,
     threads: Annotated[str | None, _flag("threads", "N", "CPU threads")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Not implemented yet.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the stored run, if there is one.")
+    ] = False,
 ) -> None:
     """Solve a problem, compiling it first if it is new or stale.
 
     Flags override the spec's `train` line. Exits 3 if the tolerance is not reached.
     """
-    if resume:
-        raise InputError("--resume is not implemented yet")
     flags = parse({name: text for name in NAMES if (text := context.params[name]) is not None})
     overrides = assignments("--set", constants)
-    raise typer.Exit(_train(problem or last_compiled(), overrides, flags, out))
+    with ExitStack() as stack:
+        if run := _named_run(problem, out, resume):
+            job = _from_run(run, overrides, flags, stack)
+        else:
+            job = _from_source(problem or last_compiled(), overrides, flags, out, resume)
+        status = _train(job)
+    raise typer.Exit(status)
 
 
-def _train(
-    problem: Path, overrides: dict[str, str], flags: dict[str, object], out: Path | None
-) -> Exit:
+def _named_run(problem: Path | None, out: Path | None, resume: bool) -> Path | None:
+    """The run folder, if the command is to work from that alone."""
+    named = problem or (out if resume else None)
+    if named is None or not named.is_dir():
+        return None
+    from pdec.results.destination import is_run
+
+    if not is_run(problem := named):
+        return None
+    if not resume:
+        raise InputError(f"{problem} is a run; add --resume to go on with it")
+    if out and out.resolve() != problem.resolve():
+        raise InputError(f"a run is resumed in place: copy {problem} to {out}, and resume that")
+    return problem
+
+
+def _from_run(
+    run: Path, overrides: dict[str, str], flags: dict[str, object], stack: ExitStack
+) -> "Job":
+    if overrides:
+        raise InputError(f"--set would change the problem of {run}; train its spec instead")
+    from pdec.cli.stored import stored_module
+    from pdec.results.folder import load
+    from pdec.results.job import prepare
+
+    load(run)  # Reports a newer format before its spec is read.
+    return prepare(stack.enter_context(stored_module(run)), flags, run, resume=True)
+
+
+def _from_source(
+    problem: Path,
+    overrides: dict[str, str],
+    flags: dict[str, object],
+    out: Path | None,
+    resume: bool,
+) -> "Job":
     from pdec.cli.source import find_source
 
     source = find_source(problem, overrides)
 
     # Only now, so that a mistake in the spec is reported without the wait for torch.
-    from pdec.cli.progress import progress_display
-    from pdec.cli.summary import announce, summarise
-    from pdec.results.interrupts import handled
     from pdec.results.job import prepare
 
     module = source.load()
-    job = prepare(module, flags, out or Path("runs") / module.layout.name)
+    job = prepare(module, flags, out or Path("runs") / module.layout.name, resume)
     source.write()
+    return job
+
+
+def _train(job: "Job") -> Exit:
+    from pdec.cli.progress import progress_display
+    from pdec.cli.summary import announce, summarise
+    from pdec.results.interrupts import handled
+
     announce(job)
     # A scheduler's SIGTERM saves the best result, as Ctrl-C does.
     with (
         progress_display(job.settings) as show,
         handled(signal.default_int_handler, signal.SIGTERM),
     ):
-        solution = job.run(show)
+        solution = job.run(show, lambda words: typer.echo(f"warning: {words}", err=True))
     summarise(solution)
     if solution.result.status == "interrupted":
         return Exit.INTERRUPTED

@@ -1,14 +1,18 @@
-"""Where a run goes: checked before training, and filled in one step after it."""
+"""Where a run goes: checked and locked before training, and filled in one step."""
 
 from __future__ import annotations
 
 import itertools
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock, Timeout
+
 from pdec.errors import InputError
+from pdec.results import journal
 
 # A folder that holds both is a run. Other tools write files called result.json too.
 _MARKS = ("result.json", "layout.json")
@@ -18,14 +22,42 @@ def is_run(folder: Path) -> bool:
     return all(os.path.isfile(folder / name) for name in _MARKS)
 
 
-def check_destination(out: Path) -> None:
+def check_destination(out: Path, resume: bool = False) -> None:
     """Refuse a place where the run could not be saved, and leave nothing behind."""
     try:
-        problem = _obstacle(out.resolve())
+        problem = _unwritable(out) if resume else _obstacle(out.resolve())
     except OSError as error:
         problem = error.strerror
     if problem:
-        raise InputError(f"cannot save the run in {out}: {problem}; choose another --out")
+        remedy = "resume a copy of it elsewhere" if resume else "choose another --out"
+        raise InputError(f"cannot save the run in {out}: {problem}; {remedy}")
+
+
+def _unwritable(run: Path) -> str | None:
+    return None if os.access(run, os.W_OK) else "it is read-only"
+
+
+def locked(out: Path) -> BaseFileLock:
+    """The system holds this lock for the process, so it ends with a killed run."""
+    place = out.resolve()
+    lock = FileLock(place.with_name(f".{place.name}.lock"), thread_local=False)
+    with writing(out):
+        place.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"another training is writing to {out}; wait for it, or choose another --out"
+            ) from None
+    return lock
+
+
+@contextmanager
+def writing(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot save the run in {out}: {error.strerror}") from error
 
 
 def _obstacle(out: Path) -> str | None:
@@ -45,10 +77,8 @@ def _obstacle(out: Path) -> str | None:
 
 def publish(files: Mapping[str, bytes], out: Path) -> Path | None:
     """Make `out` a folder of `files`, whole or not at all. Returns where an earlier run went."""
-    try:
+    with writing(out):
         return _publish(files, out.resolve())
-    except OSError as error:
-        raise InputError(f"cannot save the run in {out}: {error.strerror}") from error
 
 
 def _publish(files: Mapping[str, bytes], out: Path) -> Path | None:
@@ -58,7 +88,7 @@ def _publish(files: Mapping[str, bytes], out: Path) -> Path | None:
         staged = Path(scratch) / "run"
         for name, content in files.items():
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            (staged / name).write_bytes(content)
+            journal.write(staged / name, content)
         earlier = _set_aside(out)
         staged.rename(out)
     return earlier

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import tempfile
-from collections.abc import Mapping
-from dataclasses import asdict, fields, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +16,65 @@ from pdec.errors import InputError
 from pdec.layout import Layout
 from pdec.layout.codec import decode, encode
 from pdec.models.model import Model
-from pdec.results.destination import is_run, publish
+from pdec.results import journal
+from pdec.results.destination import is_run, publish, writing
 from pdec.results.documents import FORMAT, Result, to_json
 from pdec.results.solution import Solution
 from pdec.settings import Settings
 from pdec.training.outcome import Progress
 
+_CHANGING = ("result.json", "settings.json", "history.json", "model.json", "model.safetensors")
 _DAMAGE = (
     OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError,
     safetensors.SafetensorError,
 )  # fmt: skip
 
 
-def save(solution: Solution, inputs: Mapping[str, bytes], out: Path) -> Solution:
-    """The solution with its `folder` set. If `out` fails, a temporary folder takes the run."""
-    files = {**inputs, **_files(solution)}
-    try:
-        return replace(solution, folder=out, earlier=publish(files, out))
-    except InputError as error:
-        rescue = Path(tempfile.mkdtemp(prefix="pdec-")) / solution.layout.name
-        publish(files, rescue)
-        raise InputError(f"{error}; it is saved in {rescue} instead") from error
+@dataclass
+class Writer:
+    """Saves one training's states in `out`. `begun` says that the folder is already its own."""
+
+    out: Path
+    inputs: Mapping[str, bytes]
+    begun: bool = False
+    earlier: Path | None = None
+
+    def checkpoint(self, solution: Solution, state: Mapping[str, bytes]) -> None:
+        self._commit(solution, {**_files(solution), **state})
+
+    def save(self, solution: Solution, state: Mapping[str, bytes]) -> Solution:
+        """The solution with its `folder` set. If `out` fails, a temporary folder takes the run."""
+        files = {**_files(solution), **state}
+        try:
+            journalled = self._commit(solution, files)
+        except InputError as error:
+            raise InputError(f"{error}; {self._rescue(solution, files)}") from error
+        if journalled:
+            # If this fails, the journal stays and the run is whole.
+            with suppress(OSError):
+                journal.settle(files, self.out)
+        return replace(solution, folder=self.out, earlier=self.earlier)
+
+    def _commit(self, solution: Solution, files: Mapping[str, bytes]) -> bool:
+        """Whether the files went into the journal."""
+        if self.begun and is_run(self.out):
+            with writing(self.out):
+                journal.commit(files, self.out)
+            return True
+        self.earlier = publish(self._whole(solution, files), self.out) or self.earlier
+        self.begun = True
+        return False
+
+    def _whole(self, solution: Solution, files: Mapping[str, bytes]) -> dict[str, bytes]:
+        return {**self.inputs, "layout.json": json.dumps(encode(solution.layout)).encode(), **files}
+
+    def _rescue(self, solution: Solution, files: Mapping[str, bytes]) -> str:
+        try:
+            rescue = Path(tempfile.mkdtemp(prefix="pdec-")) / solution.layout.name
+            publish(self._whole(solution, files), rescue)
+        except (OSError, InputError):
+            return "the temporary folder failed too. Whatever was saved before is unharmed"
+        return f"it is saved in {rescue} instead"
 
 
 def _files(solution: Solution) -> dict[str, bytes]:
@@ -46,7 +85,6 @@ def _files(solution: Solution) -> dict[str, bytes]:
         "result.json": to_json(solution.result.document()),
         "settings.json": to_json(asdict(solution.settings)),
         "history.json": to_json([asdict(line) for line in solution.history]),
-        "layout.json": json.dumps(encode(solution.layout)).encode(),
         "model.json": json.dumps(structure).encode(),
         "model.safetensors": safetensors.torch.save(weights),
     }
@@ -55,11 +93,21 @@ def _files(solution: Solution) -> dict[str, bytes]:
 def load(run: Path) -> Solution:
     if not is_run(run):
         raise InputError(f"{run} is not a run folder; {_nearby(run)}")
-    try:
+    with readable(run, "open"):
         return _load(run)
+
+
+@contextmanager
+def readable(run: Path, verb: str, remedy: str = "") -> Iterator[None]:
+    """Turns whatever a damaged file causes into a message."""
+    try:
+        yield
     except _DAMAGE as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise InputError(f"cannot open the run {run}: {cause}") from error
+        if isinstance(error, safetensors.SafetensorError):
+            cause = f"its weights are damaged ({error})"
+        ending = remedy and f"; {remedy}"
+        raise InputError(f"cannot {verb} the run {run}: {cause}{ending}") from error
 
 
 def _nearby(run: Path) -> str:
@@ -70,22 +118,28 @@ def _nearby(run: Path) -> str:
 
 
 def _load(run: Path) -> Solution:
-    document = _json(run / "result.json")
-    if document["format"] != FORMAT:
-        raise ValueError(f"it has format {document['format']}, and this pdec reads {FORMAT}")
+    # The format comes first, since another format may have other files.
+    _require_format(_json(journal.read(run, ["result.json"]), "result.json"))
+    files = journal.read(run, _CHANGING) | {"layout.json": (run / "layout.json").read_bytes()}
+    document = _json(files, "result.json")
     result = Result(**{f.name: document[f.name] for f in fields(Result) if f.name in document})
-    layout = decode(_json(run / "layout.json"))
+    layout = decode(_json(files, "layout.json"))
     if not isinstance(layout, Layout):
         raise ValueError("layout.json holds no layout")
-    weights = safetensors.torch.load((run / "model.safetensors").read_bytes())
-    model = Model.restore(layout, _json(run / "model.json"), weights)
-    settings = Settings(**_json(run / "settings.json"))
-    history = tuple(Progress(**line) for line in _json(run / "history.json"))
+    weights = safetensors.torch.load(files["model.safetensors"])
+    model = Model.restore(layout, _json(files, "model.json"), weights)
+    settings = Settings(**_json(files, "settings.json"))
+    history = tuple(Progress(**line) for line in _json(files, "history.json"))
     return Solution(layout, model, result, settings, history, run)
 
 
-def _json(path: Path) -> Any:
+def _require_format(document: Mapping[str, Any]) -> None:
+    if (found := document["format"]) != FORMAT:
+        raise ValueError(f"it has format {found}, and this pdec reads {FORMAT}; use a newer pdec")
+
+
+def _json(files: Mapping[str, bytes], name: str) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(files[name])
     except ValueError as error:
-        raise ValueError(f"{path.name} is damaged ({error})") from error
+        raise ValueError(f"{name} is damaged ({error})") from error

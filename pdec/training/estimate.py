@@ -61,7 +61,7 @@ class Trail:
     """The fits along one descent, with their residuals on fresh points."""
 
     def __init__(self) -> None:
-        self._fits: list[tuple[float, Snapshot]] = []
+        self.fits: list[tuple[float, Snapshot]] = []
 
     def estimate(self, residual: float, now: Snapshot) -> float:
         """The largest error that a unit of residual has lately stood for, times today's residual.
@@ -69,9 +69,9 @@ class Trail:
         An earlier fit's error is about its distance from today's. Until the residual has fallen
         well below an earlier one, nothing is known.
         """
-        earlier = [(old, fit) for old, fit in self._fits if old >= _NEAR * residual]
+        earlier = [(old, fit) for old, fit in self.fits if old >= _NEAR * residual]
         lately = [(old, fit) for old, fit in earlier if old <= _FAR * residual] or earlier[-1:]
         gains = [now.distance(fit) / (old - residual) for old, fit in lately]
-        if not self._fits or residual < 0.8 * self._fits[-1][0]:
-            self._fits = [*self._fits[-_MOST_SNAPSHOTS:], (residual, now)]
+        if not self.fits or residual < 0.8 * self.fits[-1][0]:
+            self.fits = [*self.fits[-_MOST_SNAPSHOTS:], (residual, now)]
         return _SAFETY * residual * max(gains) if gains else math.inf

@@ -26,6 +26,7 @@ _WARM_UP = 2000
 _PATIENCE = 20
 _HEADWAY = 1.02
 _GAP = 2.0
+_MARK_SECONDS = 1.0
 
 
 def train_first_order(run: Run, collocation: Collocation, model: Model) -> None:
@@ -36,7 +37,7 @@ def train_first_order(run: Run, collocation: Collocation, model: Model) -> None:
     if run.settings.optimizer == "adam":
         _adam(rounds, lambda: run.converged)
         return
-    if run.settings.optimizer == "adam+lbfgs":
+    if run.settings.optimizer == "adam+lbfgs" and rounds.stored.get("stage") != "lbfgs":
         _adam(rounds, lambda: run.converged or _warmed_up(run))
     if not run.converged:
         _lbfgs(rounds)
@@ -48,14 +49,20 @@ def _warmed_up(run: Run) -> bool:
     steps = round(_ADAM_SHARE * (settings.steps or PAPER_STEPS["adam+lbfgs"]))
     if not settings.preset:
         steps = min(steps, _WARM_UP)
-    return run.steps >= steps or run.seconds >= _ADAM_SHARE * settings.time
+    # With a count of steps the clock has no say, so that the run can be repeated.
+    late = settings.steps is None and run.seconds >= _ADAM_SHARE * settings.time
+    return run.steps >= steps or late
 
 
 def _adam(rounds: _Rounds, done: Callable[[], bool]) -> None:
     """After a plateau or a NaN, it goes on from the best fit at a lower rate."""
-    rate = _RATE
+    rate = rounds.stored.get("rate", _RATE)
+    moments = rounds.stored.get("moments")
     while rate >= _LEAST_RATE and not done():
         adam, since = Adam(rounds.objective(), rounds.weights, rate), len(rounds.judge.residuals)
+        if moments:
+            adam.restore(moments)
+            moments = None
         while not done() and not rounds.stuck(since):
             rounds.take("adam", adam, done)
             adam.objective = rounds.objective()
@@ -81,11 +88,12 @@ class _Rounds:
     def __init__(self, run: Run, collocation: Collocation, model: Model) -> None:
         self.run = run
         self.collocation = collocation
-        self.model = model
         self.judge = Judge(run, collocation)
+        self.model, self.stored = self.judge.resumed(model)
+        self._marked = 0.0
         self._interior = run.settings.points or _POINTS
         self._rows = 0
-        self._score(model.weights)
+        self._score(self.model.weights)
 
     def objective(self) -> Objective:
         samples = self.collocation.adapted(self._pools, self._interior)
@@ -103,11 +111,21 @@ class _Rounds:
                 self.run.begin_step()
                 if not optimiser.step():
                     return False
+                if self.run.seconds > self._marked + _MARK_SECONDS:
+                    self._mark(stage, optimiser)
             return True
         finally:
             if self.run.steps > before:
                 self._score(optimiser.weights)
+                self._mark(stage, optimiser)
                 self.run.tell(stage, float(optimiser.loss), len(self.weights), self._rows)
+
+    def _mark(self, stage: str, optimiser: Adam | Lbfgs) -> None:
+        self._marked = self.run.seconds
+        if optimiser.weights.isfinite().all():
+            state = optimiser.state if isinstance(optimiser, Adam) else {}
+            model = self.model.with_weights(optimiser.weights.clone())
+            self.judge.mark(model, stage=stage, **state)
 
     def stuck(self, since: int) -> bool:
         """A preset takes all of its steps, however little they gain."""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import torch
 
@@ -34,8 +35,9 @@ _MOST_FOR_DEVIATIONS = 5000
 class Judge:
     """Scores fits on fresh points, and offers the best to the run."""
 
-    def __init__(self, run: Run, collocation: Collocation) -> None:
+    def __init__(self, run: Run, collocation: Collocation, entrant: int = 0) -> None:
         self.run = run
+        self.name = f"network {entrant}"
         self.collocation = collocation
         self.gauge = Gauge(collocation.domain)
         self.trail = Trail()
@@ -55,6 +57,35 @@ class Judge:
         self.residuals.append(residual)
         return pools
 
+    def mark(self, model: Model, **optimiser: Any) -> None:
+        """Bookmark the descent at `model`, with the fits that its estimate rests on."""
+        state = {
+            "model": model,
+            "best": self.run.offers[self],
+            "residuals": tuple(self.residuals),
+            "trail": self.trail.fits,
+            "collocation": self.collocation.state,
+            "rng": self.run.rng.bit_generator.state,
+            "optimiser": optimiser,
+        }
+        self.run.mark(self.name, state)
+
+    def resumed(self, model: Model) -> tuple[Model, dict[str, Any]]:
+        """The bookmarked model and optimiser's state, or else `model` and no state."""
+        if (state := self.run.recall(self.name)) is None:
+            return model, {}
+        self.residuals, self.trail.fits = list(state["residuals"]), list(state["trail"])
+        self.collocation.restore(*state["collocation"])
+        # A preset keeps its points, so it draws them from the seed again.
+        if not self.run.settings.preset:
+            self.run.rng.bit_generator.state = state["rng"]
+        best = replace(state["best"], model=state["best"].model.to(self.run.device))
+        self.run.offer(self, best)
+        # Under a looser tolerance, the stored fit may now have to face the witness.
+        estimate = self._confirmed(best.estimate, self.gauge.snapshot(best.model))
+        self.run.offer(self, replace(best, estimate=estimate))
+        return state["model"].to(self.run.device), state["optimiser"]
+
     def _confirmed(self, estimate: float, now: Snapshot) -> float:
         """A fit must agree with the witness before it ends the run or displaces another."""
         rivals = [other.estimate for judge, other in self.run.offers.items() if judge is not self]
@@ -69,11 +100,15 @@ class Judge:
 
 def train_network(run: Run, collocation: Collocation, *entrants: Model) -> None:
     """Returns when the tolerance is met or progress has ended. Several models race at first."""
-    judges = [Judge(run, collocation) for _ in entrants]
+    won = run.recall("race")
     descents = {
-        judge: _rounds(run, judge, model) for judge, model in zip(judges, entrants, strict=True)
+        judge: _rounds(run, judge, model)
+        for k, model in enumerate(entrants)
+        for judge in [Judge(run, collocation, k)]
+        if won in (None, judge.name)
     }
-    for descent in descents.values() if entrants[1:] else ():
+    judges = list(descents)
+    for descent in descents.values() if judges[1:] else ():
         for _ in islice(descent, _RACE):
             pass
         if run.converged:
@@ -81,6 +116,8 @@ def train_network(run: Run, collocation: Collocation, *entrants: Model) -> None:
     winner = min(judges, key=lambda judge: min(judge.residuals, default=math.inf))
     for judge in set(judges) - {winner}:
         del run.offers[judge]
+        run.bookmarks.pop(judge.name, None)
+    run.mark("race", winner.name)
     for _ in descents[winner]:
         pass
 
@@ -90,10 +127,13 @@ def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
     # Without hidden layers there are no long plateaus to wait out.
     patience = 2 * _PATIENCE if run.settings.layers == () else _LAST_PATIENCE
     collocation = judge.collocation
-    state, since = Descent(model.weights, _FIRST_DAMPING), 0
+    model, stored = judge.resumed(model)
+    state = Descent(model.weights, stored.get("damping", _FIRST_DAMPING))
+    since = stored.get("since", 0)
     while True:
         interior = run.settings.points or _interior(collocation, model)
         pools = judge(model, interior)
+        judge.mark(model, damping=state.damping, since=since)
         if run.converged or not math.isfinite(min(judge.residuals)):
             return
         yield
@@ -110,9 +150,11 @@ def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
                 system = collocation.system(model, collocation.adapted(pools, interior))
                 state = descend(system.residual, DenseLinearisation(system, state.weights), state)
                 rows = system.rows
+                judge.mark(model.with_weights(state.weights), damping=state.damping, since=since)
         except (Spent, KeyboardInterrupt):
             if state.weights is not before:
-                judge(model.with_weights(state.weights), interior)
+                judge(model := model.with_weights(state.weights), interior)
+                judge.mark(model, damping=state.damping, since=since)
             raise
         finally:
             if rows:

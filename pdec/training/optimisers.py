@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -30,6 +31,16 @@ class Adam:
         self.loss, self.weights.grad = self.objective(self.weights)
         self._optimiser.step()
         return True
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """A copy of the rate and the moments."""
+        moments = {key: own.clone() for key, own in self._optimiser.state[self.weights].items()}
+        return {"rate": self._optimiser.defaults["lr"], "moments": moments}
+
+    def restore(self, moments: Mapping[str, Tensor]) -> None:
+        state = {0: {key: own.clone() for key, own in moments.items()}}
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
 
 
 class Lbfgs:

@@ -45,6 +45,14 @@ class Collocation:
             if (sizes.amax(1) < 3 * sizes.amin(1)).all()
         }
 
+    @property
+    def state(self) -> tuple[float, Sequence[float]]:
+        """How far the data are trusted, and their latest misfits."""
+        return self._trust, self._misfits
+
+    def restore(self, trust: float, misfits: Sequence[float]) -> None:
+        self._trust, self._misfits = trust, list(misfits)
+
     def count(self, goal: Goal, interior: int) -> int:
         return goal.share(self.domain, interior)
 

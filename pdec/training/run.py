@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import torch
@@ -32,6 +33,19 @@ class Candidate:
     remedy: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """All that a later run needs to go on. `bookmarks` hold each method's state, by name."""
+
+    best: Candidate
+    steps: int
+    seconds: float
+    history: tuple[Progress, ...]
+    bookmarks: Mapping[str, Any]
+
+
+_STORED = "stored"
+
 # Gives an independent fit of the same problem, if there is one.
 Witness = Callable[[], Candidate | None]
 
@@ -51,6 +65,39 @@ class Run:
     _begun: float = 0.0
     history: list[Progress] = field(default_factory=list)
     offers: dict[object, Candidate] = field(default_factory=dict)
+    on_checkpoint: Callable[[Checkpoint], None] | None = None
+    bookmarks: dict[str, Any] = field(default_factory=dict)
+    origin: Checkpoint | None = None
+
+    def resume(self, origin: Checkpoint) -> None:
+        """The stored best stands until its own method takes it up again, or another beats it."""
+        self.origin, self.steps, self.history = origin, origin.steps, list(origin.history)
+        self.bookmarks, self.offers = dict(origin.bookmarks), {_STORED: origin.best}
+
+    @property
+    def replaying(self) -> bool:
+        return self.origin is not None and self.steps == self.origin.steps
+
+    @property
+    def age(self) -> float:
+        """The seconds spent, with those before a resume."""
+        return self.seconds + (self.origin.seconds if self.origin else 0.0)
+
+    def checkpoint(self) -> Checkpoint:
+        assert self.best is not None
+        return Checkpoint(
+            self.best, self.steps, self.age, tuple(self.history), dict(self.bookmarks)
+        )
+
+    def mark(self, name: str, state: Any) -> None:
+        """Note where a method stands. `state` must never be changed afterwards."""
+        self.bookmarks[name] = state
+        if self.on_checkpoint and self.offers:
+            self.on_checkpoint(self.checkpoint())
+
+    def recall(self, name: str) -> Any:
+        """What was last marked under this name before the resume, or `None`."""
+        return self.origin.bookmarks.get(name) if self.origin else None
 
     @property
     def seconds(self) -> float:
@@ -74,14 +121,20 @@ class Run:
 
     def offer(self, method: object, candidate: Candidate) -> None:
         """Replaces what this method offered before."""
+        if (stored := self.offers.get(_STORED)) and self._supersedes(candidate, stored):
+            del self.offers[_STORED]
         self.offers[method] = candidate
         if self.on_candidate and self.best is candidate:
             self.on_candidate(candidate)
 
+    def _supersedes(self, candidate: Candidate, stored: Candidate) -> bool:
+        same = torch.equal(candidate.model.weights.cpu(), stored.model.weights)
+        return same or not (self.replaying or math.isfinite(stored.estimate))
+
     def tell(self, stage: str, loss: float, weights: int, rows: int) -> None:
+        if self.replaying:
+            return
         estimate = self.best.estimate if self.best and math.isfinite(self.best.estimate) else None
-        self.history.append(
-            Progress(self.steps, self.seconds, stage, loss, estimate, weights, rows)
-        )
+        self.history.append(Progress(self.steps, self.age, stage, loss, estimate, weights, rows))
         if self.on_progress:
             self.on_progress(self.history[-1])

@@ -27,7 +27,7 @@ from pdec.training.splines.shocks import solve_with_shocks
 from pdec.training.splines.start import MOST_AXES
 
 # A user who sets any of these asks for a network.
-_OF_NETWORKS = (
+OF_NETWORKS = (
     "embedding", "kernel", "features", "polynomials", "layers", "activation", "optimizer",
     "points", "preset", "sampling",
 )  # fmt: skip
@@ -39,7 +39,7 @@ _WITNESS_STEPS = 400
 def solve(run: Run) -> None:
     blocks = survey(run.module, goals_of(run.module))
     scales = with_rates(derive_scales(run.module, blocks), blocks)
-    settings, free = run.settings, _is_free(run.settings)
+    settings, free = run.settings, is_free(run.settings)
     axes = len(run.module.layout.domain.axes)
     if not free or axes > MOST_AXES:
         witness = cache(partial(_witness, run, scales, blocks)) if axes <= 2 else lambda: None
@@ -52,12 +52,12 @@ def solve(run: Run) -> None:
         _network(run, scales, blocks, lambda: best)
 
 
-def _is_free(settings: Settings) -> bool:
-    return all(getattr(settings, name) == getattr(Settings(), name) for name in _OF_NETWORKS)
+def is_free(settings: Settings) -> bool:
+    return all(getattr(settings, name) == getattr(Settings(), name) for name in OF_NETWORKS)
 
 
 def _entrants(settings: Settings) -> list[Settings]:
-    if not _is_free(settings):
+    if not is_free(settings):
         return [settings]
     return [replace(settings, embedding=name, activation=bend) for name, bend in _ENTRANTS]
 

@@ -14,7 +14,7 @@ from pdec.settings import Settings
 from pdec.training.advice import advise
 from pdec.training.outcome import Outcome, Progress, Status
 from pdec.training.reports import reports_of
-from pdec.training.run import Candidate, Run, Spent
+from pdec.training.run import Candidate, Checkpoint, Run, Spent
 from pdec.training.strategy import solve
 from pdec.training.workers import hired
 
@@ -24,21 +24,31 @@ def train(
     settings: Settings,
     on_progress: Callable[[Progress], None] | None = None,
     on_candidate: Callable[[Candidate], None] | None = None,
+    on_checkpoint: Callable[[Checkpoint], None] | None = None,
+    origin: Checkpoint | None = None,
 ) -> Outcome:
-    """`on_candidate` hears of each model that becomes the best so far."""
+    """`on_candidate` hears of each model that becomes the best so far.
+
+    `on_checkpoint` hears of each point that could be a later training's `origin`, the end included.
+    """
     device = choose_device(settings.device)
     with hired(1 if device.type == "cuda" else settings.threads) as workers:
         rng = np.random.default_rng(settings.seed)
         run = Run(module, settings, workers, device, rng, on_progress, on_candidate)
+        run.on_checkpoint = on_checkpoint
+        if origin:
+            run.resume(origin)
         status = _status(run)
     assert run.best is not None
+    if on_checkpoint:
+        on_checkpoint(run.checkpoint())
     model = run.best.model.to("cpu")
     beyond = beyond_tables(module, lambda s: model.derivatives(s.needs, s.points), model.unknowns)
     status = "stalled" if beyond and status == "converged" else status
     return Outcome(
         model,
         status,
-        run.seconds,
+        run.age,
         run.steps,
         run.best.estimate,
         tuple(run.history),

@@ -102,7 +102,6 @@ def test_no_argument_needs_one_compiled_module(pdec, here):
     [
         (["decay.pde", "--embedding", "fourrier"], "did you mean 'fourier'"),
         (["decay.pde", "--tol", "small"], "tol must be"),
-        (["decay.pde", "--resume"], "not implemented yet"),
         (["decay.pde", "--out", "rod.pde/run"], "cannot save the run"),
         (["decay.pde", "--out", "data"], "holds other files"),
         (["rod.pde"], "no column for"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -60,6 +61,15 @@ class Ladder:
         if self.estimate <= self._kept or local < 0.5 * self._kept_local:
             self._kept, self._kept_local = self.estimate, local
             self.run.offer(self, replace(candidate, estimate=self.estimate))
+
+    @property
+    def state(self) -> dict[str, Any]:
+        own = {name: value for name, value in vars(self).items() if name not in ("run", "gauge")}
+        return own | {"offer": self.run.offers[self]}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        vars(self).update({name: state[name] for name in vars(self) if name in state})
+        self.run.offer(self, state["offer"])
 
     @property
     def stalled(self) -> bool:

@@ -43,6 +43,14 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
     assert mesh is not None
     model, astray = first_model(mesh, scales, survey), False
     run.offer(ladder, Candidate(model))
+    if stored := run.recall("levels"):
+        mesh, model, astray, smoothing = stored["next"]
+        scales = replace(scales, sizes=stored["sizes"], unknowns=model.unknowns)
+        noises = dict(zip(trust.noises, stored["noises"], strict=True))
+        trust = replace(trust, level=stored["trust"], noises=noises)
+        ladder.restore(stored["ladder"])
+        jury.restore(stored["jury"])
+        yield
     while mesh is not None:
         rows = Rows(mesh, scales, goals, trust.weights, trust.level * smoothing.strength)
         starts = [model]
@@ -65,14 +73,23 @@ def solve_by_levels(run: Run, scales: Scales, survey: Sequence[Block]) -> Iterat
         )
         trust = trust.after(system.blocks, fit.residual, found.local, len(model.weights))
         del system, fit
-        if not ladder.close:
-            yield
         scales = replace(scales.resized(ladder.sizes(scales)), unknowns=model.unknowns)
         # A fit far from the truth may have collapsed, and looks smooth where it is most wrong.
         collapsed = not layout.observations and ladder.estimate > max(_LOST, 30 * local)
         lost = len(mesh.knots) == 1 or collapsed
         if mesh := finer_mesh(mesh, errors, lost, ladder.close, partial(affordable, layout=layout)):
             model = transferred(model, mesh, scales)
+        state = {
+            "next": (mesh, model, astray, smoothing),
+            "sizes": scales.sizes,
+            "trust": trust.level,
+            "noises": tuple(trust.noises.values()),
+            "ladder": ladder.state,
+            "jury": jury.state,
+        }
+        run.mark("levels", state)
+        if not ladder.close:
+            yield
 
 
 def _best_fit(run: Run, rows: Rows, starts: Sequence[Model], enough: float) -> tuple[System, Fit]:

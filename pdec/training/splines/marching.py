@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from pdec.models.model import Model
-from pdec.training.advice import trouble
 from pdec.training.goals import Block
 from pdec.training.run import Candidate, Run, Spent
 from pdec.training.scales import Scales
@@ -38,7 +37,11 @@ def solve_by_windows(
     model, guide, aim = first_model(mesh, scales, survey), None, _FIRST_AIM[len(mesh.knots)]
     whole = model
     run.offer(ladder, Candidate(model))
-    while aim >= _LEAST_AIM and not ladder.stalled:
+    aims, stored = [], list(run.recall("aims") or ())
+    while stored or (aim >= _LEAST_AIM and not ladder.stalled):
+        # Stored passes are gone through again at no cost, which rebuilds the ladder.
+        aims.append(aim := stored.pop(0) if stored else aim)
+        run.mark("aims", (*aims, *stored))
         windows: list[Window] = []
         try:
             for window in March(run, evolution, aim, guide).windows(mesh, model, scales):
@@ -61,9 +64,7 @@ def solve_by_windows(
         leaks = sum(math.sqrt(window.leakage) for window in windows) ** 2
         floor = max(local, leaks, *(window.slack for window in windows))
         reached = max(float(own.max()) for window in windows for own in window.errors)
-        ladder.climb(
-            Candidate(guide, floor, trouble(mesh.domain, worst.pools)), max(local, reached)
-        )
+        ladder.climb(Candidate(guide, floor, worst.trouble), max(local, reached))
         if not ladder.close:
             yield
         if any(window.cramped for window in windows):

@@ -87,6 +87,9 @@ def settle(run: Run, system: System, enough: float, most: int) -> Fit:
     def residual_at(trial: Array) -> Array:
         return system.residual(torch.from_numpy(trial)).numpy()
 
+    start = system.model.weights
+    if run.replaying and (stored := run.recall("newton")) and torch.equal(stored[0], start):
+        weights, damping = stored[1:]
     for steps in range(1, most + 1):
         run.begin_step()
         solver = linear = None  # Frees the last factor before the next is built.
@@ -118,6 +121,7 @@ def settle(run: Run, system: System, enough: float, most: int) -> Fit:
             break
         before = length
         damping = _next_damping(damping, fraction)
+        run.mark("newton", (start, weights, damping))
     return Fit(system.model.with_weights(torch.from_numpy(weights)), residual, slack, solver, steps)
 
 

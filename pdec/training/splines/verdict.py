@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -51,6 +52,13 @@ class Jury:
     @property
     def hopeless(self) -> bool:
         return self._doubts >= _MOST_DOUBTS or self._imbalances >= _MOST_IMBALANCES
+
+    @property
+    def state(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "gauge"}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        vars(self).update({name: state[name] for name in vars(self) if name in state})
 
     def verdict(
         self, system: System, rows: Rows, fit: Fit, found: Inspection, spare: float

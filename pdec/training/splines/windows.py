@@ -13,7 +13,7 @@ from pdec.geometry.formula import Array
 from pdec.layout import Need
 from pdec.models.model import Model, value_needs
 from pdec.runtime.forms import Site
-from pdec.training.goals import Pool
+from pdec.training.advice import trouble
 from pdec.training.run import Run
 from pdec.training.scales import Scales
 from pdec.training.splines.banded import TooLarge
@@ -58,7 +58,7 @@ class Window:
     slack: float
     loss: float
     rows: int
-    pools: list[Pool]
+    trouble: str
     drift: float = 0.0
     leakage: float = 0.0
     cramped: bool = False
@@ -77,17 +77,34 @@ class March:
     def column(self) -> int:
         return self.run.module.layout.domain.index(self.evolution.axis.name)
 
+    @property
+    def name(self) -> str:
+        """Of the pass's bookmarks. Passes differ in their aim, or in their viscosity."""
+        inputs = [goal.inputs for goal in self.evolution.lasting if goal.inputs]
+        return f"{'viscous' if inputs else 'plain'} pass {self.aim:.9e}"
+
     def windows(self, mesh: Mesh, model: Model, scales: Scales) -> Iterator[Window]:
-        window = self._accepted(self._capped(mesh), model, scales, None)
-        yield window
-        while window.end != self.evolution.end:
-            scales = _grown(scales, window.model)
-            window = self._accepted(self._following(window), window.model, scales, window)
-            yield window
+        """Those that were finished before a resume come first, as they were stored."""
+        stored, done = self.run.recall(self.name) or (), list[Window]()
+        while not done or done[-1].end != self.evolution.end:
+            if done:
+                scales = _grown(scales, done[-1].model)
+            if len(done) < len(stored):
+                done.append(stored[len(done)])
+            else:
+                last = done[-1] if done else None
+                ahead = self._following(last) if last else self._capped(mesh)
+                done.append(self._accepted(ahead, last.model if last else model, scales, last))
+                self.run.mark(self.name, tuple(done))
+            yield done[-1]
 
     def _accepted(self, mesh: Mesh, source: Model, scales: Scales, last: Window | None) -> Window:
-        model = self._started(mesh, source, scales, last)
-        for tries in range(_MOST_TRIES):
+        model, first = self._started(mesh, source, scales, last), 0
+        place = (self.name, last.end if last else None)
+        if (stored := self.run.recall("attempt")) and stored[0] == place:
+            first, mesh, model = stored[1:]
+        for tries in range(first, _MOST_TRIES):
+            self.run.mark("attempt", (place, tries, mesh, model))
             window = self._solved(mesh, model, scales, last)
             settled = window.slack <= max(_LENIENCE * self.aim, 1e-9)
             drifted = window.drift > max(_DRIFT * self.aim, 1e-11)
@@ -127,8 +144,9 @@ class March:
         weight = 1.0 if alone else math.sqrt(share) if last is None else _LATER
         errors = [weight * own for own in errors_of(found.squares, mesh, 0.0 if alone else 0.5)]
         local, loss = math.sqrt(share) * found.local, fit.loss / system.rows
+        words = trouble(mesh.domain, found.pools)
         window = Window(
-            mesh, fit.model, breaks[-1], errors, local, fit.slack, loss, system.rows, found.pools
+            mesh, fit.model, breaks[-1], errors, local, fit.slack, loss, system.rows, words
         )
         if not self._is_fine(window):
             return window
