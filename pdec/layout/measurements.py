@@ -33,18 +33,8 @@ class Observed:
 
 
 def titles(table: Table, names: Iterable[str]) -> dict[str, str]:
-    """The title of each name's column, and of its noise column, where the table has one.
-
-    Letter case is free, except where it tells two names apart, as with `t` and `T`.
-    """
-    wanted = [name + suffix for name in dict.fromkeys(names) for suffix in ("", NOISE_SUFFIX)]
-    folded = [name.casefold() for name in wanted]
-    present = {title.casefold(): title for title in table.names}
-    return {
-        name: name if name in table.names else present[key]
-        for name, key in zip(wanted, folded, strict=True)
-        if name in table.names or (key in present and folded.count(key) == 1)
-    }
+    """The title of each name's column, and of its noise column, where the table has one."""
+    return table.find(name + suffix for name in names for suffix in ("", NOISE_SUFFIX))
 
 
 def measure(

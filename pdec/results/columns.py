@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from pdec.errors import InputError
 from pdec.geometry.domain import Array
 from pdec.layout import Layout
@@ -18,12 +20,14 @@ def coordinate_columns(table: Table, layout: Layout) -> dict[str, Array]:
             f"{table.path} has no column for {', '.join(missing)}; "
             f"its columns are {', '.join(table.names)}"
         )
+    for name, column in columns.items():
+        if (empty := np.isnan(column)).any():
+            row = table.row_numbers[empty.argmax()]
+            raise InputError(f"{table.path}, row {row}: the coordinate '{name}' is empty")
     return columns
 
 
 def named_columns(table: Table, layout: Layout, names: Sequence[str]) -> dict[str, Array]:
-    """Letter case is free, except where it tells two names apart, as with `t` and `T`."""
-    every = (*layout.domain.names, *(field.name for field in layout.fields))
-    folded = [name.casefold() for name in every]
-    clear = [name for name in names if name in table.names or folded.count(name.casefold()) == 1]
-    return {name: column for name in clear if (column := table.column(name)) is not None}
+    found = table.find((*layout.domain.names, *(field.name for field in layout.fields), *names))
+    columns = {name: table.column(found[name]) for name in names if name in found}
+    return {name: column for name, column in columns.items() if column is not None}

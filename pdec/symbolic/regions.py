@@ -201,20 +201,22 @@ def _polygon(call: syntax.Call, evaluator: Evaluator) -> Region:
 
 
 def _outline(name: str, evaluator: Evaluator) -> list[Point]:
-    """From the columns named after the space coordinates, or else `x` and `y`."""
+    """From the columns named after the space coordinates, or else `x` and `y`, or unnamed."""
     scope = evaluator.scope
     declared = scope.declarations.items()
     own = [key for key, d in declared if isinstance(d, syntax.Extent) and d.kind == "space"]
     try:
-        table = read_table(scope.folder / name)
+        table = read_table(scope.folder / name, unnamed=own if len(own) == 2 else ("x", "y"))
         choices = ([table.column(title) for title in titles] for titles in (own, ["x", "y"]))
         found = ([column for column in choice if column is not None] for choice in choices)
         columns = next((choice for choice in found if len(choice) == 2), None)
     except InputError as error:
-        raise Refusal(str(error), "paths are relative to the spec") from None
+        hint = "" if (scope.folder / name).is_file() else "paths are relative to the spec"
+        raise Refusal(str(error), hint) from None
     if columns is None:
         wanted = " and ".join(own if len(own) == 2 else "xy")
-        raise Refusal(f"{name} needs columns {wanted}", f"it has {', '.join(table.names)}")
+        first = f"row {table.header.row.line}, read as the header, has {', '.join(table.names)}"
+        raise Refusal(f"{name} needs columns {wanted}", first)
     points = np.column_stack(columns)
     empty = np.isnan(points)
     if (half := empty[:, 0] != empty[:, 1]).any():

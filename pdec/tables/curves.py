@@ -77,9 +77,8 @@ def _points(table: Table, argument: str, value: str) -> tuple[Array, Array]:
 
 
 def _column(table: Table, name: str, other: str) -> Array:
-    """The column `t` does not stand in for a missing `T` when it is the other one."""
-    alike = name.casefold() == other.casefold()
-    column = None if alike and name not in table.names else table.column(name)
+    title = table.find((name, other)).get(name)
+    column = None if title is None else table.column(title)
     if column is None:
         raise InputError(
             f"{table.path} has no column '{name}'; its columns are {', '.join(table.names)}"

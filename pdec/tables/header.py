@@ -31,18 +31,28 @@ class Row:
         return [index for index, cell in enumerate(self.cells) if _NUMBER.fullmatch(cell)]
 
     @property
+    def holds_units(self) -> bool:
+        """Like `[m], (K), -`. Brackets around a number may be a minus sign."""
+        numeric = any(_NUMBER.fullmatch(cell[1:-1]) for cell in self.cells)
+        return not (numeric or self.numbers or self.words)
+
+    @property
     def words(self) -> int:
         return sum(not (_NUMBER.fullmatch(cell) or _UNIT.fullmatch(cell)) for cell in self.cells)
 
 
 @dataclass(frozen=True)
 class Header:
-    """The row of names, the rows `above` it, and the count of numbers that line up below it."""
+    """The row of names, the rows `above` it, and the count of numbers that line up below it.
+
+    The data follow the line `end`, which is past any row of units.
+    """
 
     separator: str
     row: Row
     above: tuple[Row, ...]
     support: int
+    end: int
 
 
 def find_header(lines: Sequence[str]) -> Header | None:
@@ -54,6 +64,16 @@ def find_header(lines: Sequence[str]) -> Header | None:
     if best is None or (single and not best.support and single.row.line > best.row.line):
         return single
     return best
+
+
+def supply_header(lines: Sequence[str], names: Sequence[str]) -> Header | None:
+    """A header for rows of one number for each name, with at most a title above them."""
+    for mark in "\t;, ":
+        rows = _head(lines, mark)
+        first = next((row for row in rows if row.reach > 1 or not row.words), None)
+        if first and first.reach == len(first.numbers) == len(names):
+            return Header(mark, Row(first.line - 1, tuple(names)), (), 0, first.line - 1)
+    return None
 
 
 def _head(lines: Iterable[str], separator: str) -> list[Row]:
@@ -84,7 +104,9 @@ def _header(rows: Sequence[Row], separator: str) -> Header | None:
     support = sum(
         len(row.numbers) for row in body if len(row.cells) > 1 and row.reach <= len(names.cells)
     )
-    return Header(separator, names, tuple(rows[:index]), support)
+    below = rows[index + 1 : index + 2]
+    end = below[0].line if below and below[0].holds_units else names.line
+    return Header(separator, names, tuple(rows[:index]), support, end)
 
 
 def _first_data_row(rows: Sequence[Row]) -> int:

@@ -11,7 +11,7 @@ from os import PathLike
 import numpy as np
 
 from pdec.errors import InputError
-from pdec.tables.header import HEAD_ROWS, Header, find_header
+from pdec.tables.header import HEAD_ROWS, Header, find_header, supply_header
 from pdec.tables.table import CELL_END, Table
 from pdec.tables.text import read_text
 
@@ -21,10 +21,17 @@ MOST_CELLS = 100_000_000
 _BLOCK_ROWS = 512
 
 
-def read_table(path: str | PathLike[str]) -> Table:
-    """The table in a file of up to 256 MiB, 10 million lines and 100 million cells."""
+def read_table(path: str | PathLike[str], unnamed: Sequence[str] = ()) -> Table:
+    """The table in a file of up to 256 MiB, 10 million lines and 100 million cells.
+
+    `unnamed` names the columns of a file that has just so many, and no header.
+    """
     lines = _lines(path)
     header = find_header(lines)
+    supplied = supply_header(lines, unnamed) if unnamed else None
+    # What passes for a header may be a title, or numbers that were split at the wrong mark.
+    if supplied and (header is None or header.row.reach == 1 or header.row.line > supplied.end):
+        header = supplied
     if header is None:
         raise InputError(
             f"{path} has no header: a row of column names, like x,u, must stand above the "
@@ -50,7 +57,7 @@ def _lines(path: str | PathLike[str]) -> list[str]:
 
 def _rows(path: str, lines: Sequence[str], header: Header, numbers: array) -> Iterator[list[str]]:
     """The filled rows, each as wide as the header. Their first lines are added to `numbers`."""
-    top, width = header.row.line, len(header.row.cells)
+    top, width = header.end, len(header.row.cells)
     body = islice(lines, top, None)
     reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True)
     line = top + 1

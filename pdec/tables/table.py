@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,9 @@ from pdec.tables.header import Header
 CELL_END = "\0"
 # 1,234 and 1.234 may each be a little over one, or over a thousand.
 _GROUPED = r"[-+−]?[1-9]\d{0,2}[.,]\d{3}\0"
+_SPACES = r"[ \u00a0\u2009\u202f'’]"
+_THOUSANDS = r"(?<=\0)[-+−]?[1-9]\d{0,2}"
+_UNIT = re.compile(r"(?<=.)(\[[^\[\]]*\]|\((?:[^()]|\([^()]*\))*\))$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +43,31 @@ class Table:
         return tuple(title for title in self.titles if title)
 
     def column(self, name: str) -> NDArray[np.float64] | None:
-        """The column of this name, else of it in another letter case; NaN for an empty cell."""
-        index = self._index(name)
+        """The column that `find` gives for this name; NaN for an empty cell."""
+        index = self._index(name, any_case=True)
         return None if index is None else self._numbers(index)
 
-    def _index(self, name: str) -> int | None:
-        titles = list(enumerate(self.titles))
-        found = [index for index, title in titles if title == name] or [
-            index for index, title in titles if title.casefold() == name.casefold()
-        ]
+    def find(self, names: Iterable[str]) -> dict[str, str]:
+        """The title of each name's column, where there is one. A unit may follow, as in `x [m]`.
+
+        Letter case is free, except where it tells two of the names apart, as with `t` and `T`.
+        """
+        wanted = dict.fromkeys(names)
+        alike = Counter(name.casefold() for name in wanted)
+        found = {name: self._index(name, alike[name.casefold()] == 1) for name in wanted}
+        return {name: self.titles[index] for name, index in found.items() if index is not None}
+
+    @cached_property
+    def _bare_titles(self) -> list[str]:
+        return [_UNIT.sub("", title).rstrip() for title in self.titles]
+
+    def _index(self, name: str, any_case: bool) -> int | None:
+        bare, folded = list(enumerate(self._bare_titles)), name.casefold()
+        found = (
+            [index for index, title in enumerate(self.titles) if title == name]
+            or [index for index, title in bare if title == name]
+            or [index for index, title in bare if any_case and title.casefold() == folded]
+        )
         if len(found) > 1:
             listed = " and ".join(f"{index + 1} ('{self.titles[index]}')" for index in found[:2])
             raise InputError(
@@ -66,18 +87,19 @@ class Table:
                 )
 
     def _numbers(self, index: int) -> NDArray[np.float64]:
-        text = self.cells[index].replace("−", "-").replace(",", ".").replace("_", "?")
-        cells = text.split(CELL_END)[:-1]
-        values = np.fromiter(map(_number, cells), float, len(cells))
+        text = self.cells[index]
+        values = _parsed(text)
+        if np.isinf(values).any():
+            text = _ungrouped(text)
+            values = _parsed(text)
         if (bad := np.isinf(values)).any():
             problem = "is not a finite number; write one like 1234.5, or leave the cell empty"
             raise self._error(index, int(bad.argmax()), problem)
-        self._check_marks(index)
+        self._check_marks(index, text)
         return values
 
-    def _check_marks(self, index: int) -> None:
+    def _check_marks(self, index: int, text: str) -> None:
         """Refuse a point or a comma that may group thousands."""
-        text = self.cells[index]
         if "," in text and "." in text:
             position = max(text.find(","), text.find("."))
             problem = "has another decimal mark than the cells above it; use one throughout"
@@ -104,6 +126,26 @@ class Table:
             f"{self.path}, row {self.row_numbers[row]}: {shown!r} in column "
             f"'{self.titles[index]}' {problem}"
         )
+
+
+def _parsed(text: str) -> NDArray[np.float64]:
+    cells = text.replace("−", "-").replace(",", ".").replace("_", "?").split(CELL_END)[:-1]
+    return np.fromiter(map(_number, cells), float, len(cells))
+
+
+def _ungrouped(text: str) -> str:
+    """Without marks between thousands, where a cell like 1,234.5 or 1 234 shows what they are."""
+    text = CELL_END + text
+    for mark, point in ((_SPACES, "[.,]"), (",", r"\."), (r"\.", ",")):
+        grouped = rf"{_THOUSANDS}({mark}\d{{3}})+({point}\d+)?(?=\0)"
+        proof = rf"{_THOUSANDS}({mark}\d{{3}})+({mark}\d{{3}}|{point}\d+)\0"
+        if mark == _SPACES or re.search(proof, text):
+            text = re.sub(grouped, partial(_without, mark), text)
+    return text[1:]
+
+
+def _without(mark: str, cell: re.Match[str]) -> str:
+    return re.sub(mark, "", cell[0])
 
 
 def _number(cell: str) -> float:

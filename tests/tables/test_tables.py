@@ -36,6 +36,10 @@ def table(tmp_path_factory):
         " X , U \n .5 , -2 \n 1.25 , +30 \n",
         "x,\tu\n0.5,\t-2\n1.25,\t30\n",
         '"x", "u"\n"0,5", "-2"\n"1,25", "30"\n',
+        "x [m],U (W/(m K))\n0.5,-2\n1.25,30\n",
+        "x[m];u;u (std)\n0,5;-2;1\n1,25;30;1\n",
+        "x,u\n[m],(K)\n0.5,-2\n1.25,30\n",
+        "x,u\n-,-\n0.5,-2\n1.25,30\n",
         "# x,u\n0.5,-2\n1.25,30\n",
         "x,u,\n0.5,-2,\n1.25,30,\n",
         "x,u\n0.5,-2,\n1.25,30,\n",
@@ -69,7 +73,11 @@ def test_saved_forms_read_like_the_clean_one(table, text):
         ("x,u\n1,1e999\n", "row 2: '1e999'"),
         ("x,u\n1,1_0\n", "row 2: '1_0'"),
         ("x,u\n1,2\nx,u\n3,4\n", "row 3: 'x'"),
-        ("x,u\n[m],[K]\n1,2\n", r"row 2: '\[m\]'"),
+        ("x,u\n1,2\n[m],[K]\n", r"row 3: '\[m\]'"),
+        ("x,u\n(1),(2)\n1,2\n", r"row 2: '\(1\)'"),
+        ("x,u [K],u [C]\n1,2,3\n", "row 1: columns 2 .* and 3 "),
+        ("x;u\n1;12 34\n", "row 2: '12 34'"),
+        ("x;u\n1;1,234.5\n2;0,5\n", "row 3: '0,5' .* decimal mark"),
         ("x,u\nm,K\n1,2\n", "row 2: this and row 1 both look like the header"),
         ("x,u,u\n1,2,3\n", "row 1: columns 2 .* and 3 "),
         ("x,u\n0,5,1,5\n", "row 2: there are 4 cells"),
@@ -77,7 +85,7 @@ def test_saved_forms_read_like_the_clean_one(table, text):
         ('x,u\n1,2\n2,"1,234"\n', "row 3: '1,234' .* thousands"),
         ("x\tu\n1\t1,234\n", "row 2: '1,234' .* thousands"),
         ("x;u\n0,5;1.234\n", "row 2: '1.234' .* thousands"),
-        ("x;u\n1;1.234,5\n", "row 2: '1.234,5'"),
+        ("x;u\n1;1.23,5\n", "row 2: '1.23,5'"),
         ("x;u\n1;1,5\n2;2.5\n", "row 3: '2.5' .* decimal mark"),
         ('x,u,note\n1,2,"open\n3,4,b\n', "row 2: a quotation mark is not closed"),
         ("1,2\n3,4\n", "no header"),
@@ -115,6 +123,53 @@ def test_one_column(table, text):
 @pytest.mark.parametrize("text", ["x,u\n", "x;u", "Title\nx\tu\n"])
 def test_header_alone(table, text):
     assert table(text).column("u").shape == (0,)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "0.5 | -1,234.5 | 2,000",
+        "0,5 | -1.234,5 | 2.000",
+        "0,5 | -1\xa0234,5 | 2 000",
+        "0.5 | -1'234.5 | 2'000",
+    ],
+)
+def test_marks_between_thousands(table, cells):
+    read = table("x;u\n" + "".join(f"1;{cell}\n" for cell in cells.split(" | ")))
+    assert_array_equal(read.column("u"), [0.5, -1234.5, 2000])
+
+
+def test_letter_case_tells_names_apart_under_a_unit(table):
+    assert table("X [m],T [K]\n1,2\n").find(["x", "t", "T"]) == {"x": "X [m]", "T": "T [K]"}
+    with pytest.raises(InputError, match="could both be 'ab'"):
+        table("Ab,AB\n1,2\n").find(["ab"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5,-2\n1.25,30\n",
+        "\n0,5;-2\r\n1,25;30\r\n",
+        "0,5\t-2\n1,25\t30",
+        "  5.0e-01  -2 \n  1.25  30\n",
+        "Plate\n\n0.5, -2\n1.25, 30\n",
+        "Plate,\n0.5,-2\n1.25,30\n",
+        "y,x\n-2,0.5\n30,1.25\n",
+    ],
+)
+def test_columns_without_a_header_take_the_given_names(tmp_path, text):
+    (tmp_path / "outline.csv").write_text(text)
+    read = read_table(tmp_path / "outline.csv", unnamed="xy")
+    assert_array_equal([read.column("x"), read.column("y")], [[0.5, 1.25], [-2, 30]])
+
+
+@pytest.mark.parametrize("text", ["1,0.5,-2\n2,1.25,30\n", "y x\n-2 0.5\n", "0.5,a\n1,2\n3,4\n"])
+def test_other_columns_do_not_take_them(tmp_path, text):
+    (tmp_path / "outline.csv").write_text(text)
+    try:
+        assert read_table(tmp_path / "outline.csv", unnamed="xy").column("x") is None
+    except InputError as error:
+        assert "no header" in str(error)
 
 
 def test_other_columns_settle_a_comma(table):
