@@ -11,17 +11,29 @@ if TYPE_CHECKING:
     from pdec.api import Problem, compile, load, train
     from pdec.errors import InputError
     from pdec.results.solution import Solution
+    from pdec.runtime.adapter import Adapter
+    from pdec.training.outcome import Progress
 
-__all__ = ["InputError", "Problem", "Solution", "compile", "load", "train"]
+__all__ = ["Adapter", "InputError", "Problem", "Progress", "Solution", "compile", "load", "train"]
 
-_HOMES = {"InputError": "pdec.errors", "Solution": "pdec.results.solution"}
+_HOMES = {
+    "Adapter": "pdec.runtime.adapter",
+    "InputError": "pdec.errors",
+    "Progress": "pdec.training.outcome",
+    "Solution": "pdec.results.solution",
+}
 
 
-def __getattr__(name: str) -> Any:
+def _export(name: str) -> Any:
     # On first use, so that no command pays for torch or SymPy unless it needs them.
     if name not in __all__:
         raise AttributeError(f"module 'pdec' has no attribute '{name}'")
     return getattr(import_module(_HOMES.get(name, "pdec.api")), name)
+
+
+if not TYPE_CHECKING:
+    # A type checker that saw this would accept any misspelt name.
+    __getattr__ = _export
 
 
 def __dir__() -> list[str]:
