@@ -49,9 +49,7 @@ def _warmed_up(run: Run) -> bool:
     steps = round(_ADAM_SHARE * (settings.steps or PAPER_STEPS["adam+lbfgs"]))
     if not settings.preset:
         steps = min(steps, _WARM_UP)
-    # With a count of steps the clock has no say, so that the run can be repeated.
-    late = settings.steps is None and run.seconds >= _ADAM_SHARE * settings.time
-    return run.steps >= steps or late
+    return run.steps >= steps or run.seconds >= _ADAM_SHARE * settings.time
 
 
 def _adam(rounds: _Rounds, done: Callable[[], bool]) -> None:
