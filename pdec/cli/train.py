@@ -128,6 +128,7 @@ def _from_source(
 
 
 def _train(job: "Job") -> Exit:
+    from pdec.cli.picture import leave_picture
     from pdec.cli.progress import progress_display
     from pdec.cli.summary import announce, summarise
     from pdec.results.interrupts import handled
@@ -140,6 +141,7 @@ def _train(job: "Job") -> Exit:
     ):
         solution = job.run(show, lambda words: typer.echo(f"warning: {words}", err=True))
     summarise(solution)
+    leave_picture(solution, job.module)
     if solution.result.status == "interrupted":
         return Exit.INTERRUPTED
     return Exit.DONE if solution.succeeded else Exit.SHORT

@@ -89,20 +89,41 @@ def exact_unknowns(module: ResidualModule) -> dict[str, float]:
 
 def _exact(module: ResidualModule) -> Truth | None:
     layout = module.layout
-    names = {field.name for field in layout.fields}
-    pairs = [(name, method) for name, method in layout.exact if name in names]
-    if not pairs:
+    if not {field.name for field in layout.fields} & dict(layout.exact).keys():
         return None
     points = sample(layout.domain, Place(), EXACT_POINTS, np.random.default_rng(EXACT_SEED)).points
     if _gauged(layout):
         size = len(layout.domain.space)
         points[:, size:] = points[np.arange(len(points)) // _POINTS_A_MOMENT, size:]
+    return exact_at(module, points)
+
+
+def exact_at(module: ResidualModule, points: Array) -> Truth:
+    """The fields that have an `exact` line."""
+    layout = module.layout
+    names = {field.name for field in layout.fields}
+    pairs = [(name, method) for name, method in layout.exact if name in names]
     at = {name: torch.from_numpy(axis) for name, axis in layout.domain.columns(points).items()}
     with torch.no_grad():
         return Truth(points, {name: module.evaluate(m, at)[0].numpy() for name, m in pairs})
 
 
+def differences(layout: Layout, model: Model, truth: Truth) -> dict[str, Array]:
+    """The model minus the truth, by field. NaN where the truth is not known."""
+    return {name: own - known for name, (own, known) in _paired(layout, model, truth).items()}
+
+
 def _compare(layout: Layout, model: Model, truth: Truth) -> dict[str, tuple[float, float]]:
+    pairs = zip(_paired(layout, model, truth).items(), model.sizes, strict=True)
+    return {
+        name: _errors(predicted, values, size)
+        for (name, (predicted, values)), size in pairs
+        if np.isfinite(values).any()
+    }
+
+
+def _paired(layout: Layout, model: Model, truth: Truth) -> dict[str, tuple[Array, Array]]:
+    """Each field's predicted and true values."""
     with torch.no_grad():
         predicted = model.values(torch.from_numpy(truth.points)).numpy()
     moments, found = truth.points[:, len(layout.domain.space) :], {}
@@ -110,8 +131,7 @@ def _compare(layout: Layout, model: Model, truth: Truth) -> dict[str, tuple[floa
         values = truth.values.get(field.name, np.full(len(moments), np.nan))
         if field.name in _gauged(layout):
             values = _levelled(values, predicted[:, column], moments)
-        if np.isfinite(values).any():
-            found[field.name] = _errors(predicted[:, column], values, model.sizes[column])
+        found[field.name] = predicted[:, column], values
     return found
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib import colormaps
@@ -40,8 +41,9 @@ def line_panel(
     def draw(axes: Axes) -> None:
         lines = axes.plot(x, y, color=INK, lw=1.0 if busy else 1.5)
         for places, values in data:
-            size = 3.5 if len(values) < 200 else 1.5
-            lines += axes.plot(places, values, "o", color=ACCENT, ms=size, mew=0, zorder=1.9)
+            size = 4.0 if len(values) < 200 else 1.5
+            layer = 2.1 if len(values) < 200 else 1.9
+            lines += axes.plot(places, values, "o", color=ACCENT, ms=size, mew=0, zorder=layer)
         if data:
             legend(axes, lines[:2], ["fit", "data"])
         axes.margins(x=0.02 if data else 0)
@@ -93,4 +95,4 @@ def phase_panel(first: Quantity, second: Quantity, axis: Axis, at: At) -> Panel:
         legend(axes, start, ["start"])
         rule(axes, first.name, second.name)
 
-    return Panel("phase plot", draw, keyed=True)
+    return Panel(caption(replace(first, name="phase plot"), at), draw, keyed=True)

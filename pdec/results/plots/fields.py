@@ -11,7 +11,7 @@ from pdec.errors import InputError
 from pdec.geometry import Axis
 from pdec.geometry.domain import Array
 from pdec.results.plots.curves import family_panel, line_panel, profiles_panel, trace
-from pdec.results.plots.maps import map_panel, map_panels
+from pdec.results.plots.maps import map_panel, map_panels, oriented
 from pdec.results.plots.planes import Plane, cut
 from pdec.results.plots.quantities import Quantity, View, caption, held
 from pdec.results.plots.sheet import Panel
@@ -19,9 +19,11 @@ from pdec.results.plots.sheet import Panel
 # Points `[n, axes]`, and the values `[n]` that were measured there.
 Measured = tuple[Array, Array]
 
-_FAMILY, _SNAPSHOTS = 5, 3
-# Uneven, so that a periodic motion is not caught at one phase again and again.
-_UNEVEN = (0.0, 0.1, 0.3, 0.6, 1.0)
+Shares = Sequence[Sequence[float]]
+
+# Shares of the span: even ones, then those for a quick decay, then those for a periodic motion.
+_FAMILY = ((0, 0.25, 0.5, 0.75, 1), (0, 0.03, 0.1, 0.3, 1), (0, 0.1, 0.2, 0.3, 0.45))
+_SNAPSHOTS = ((0.1, 0.5, 1), (0.02, 0.1, 0.4))
 
 
 def panels_of(quantity: Quantity, view: View, data: Sequence[Measured] = ()) -> list[Panel]:
@@ -48,10 +50,10 @@ def _curve(quantity: Quantity, axis: Axis, view: View, data: Sequence[Measured])
 def _history(quantity: Quantity, free: Sequence[Axis], view: View) -> list[Panel]:
     """A map over the first two axes, and a family of curves for each axis after the first."""
     first, second = free[:2]
-    across, up = (second, first) if second.kind == "time" else (first, second)
+    across, up = oriented(first, second)
     at = held(quantity, free[:2], view.at)
     panels = [map_panel(cut(quantity, across, up, at, view.resolution))]
-    for over in free[1:3] if quantity.kind == "value" else ():
+    for over in free[1:3] if quantity.kind != "angle" else ():
         at = held(quantity, (first, over), view.at)
         moments = _moments(quantity, first, over, view, _FAMILY)
         panels.append(family_panel(quantity, first, over, moments, at))
@@ -85,18 +87,18 @@ def _slices(quantity: Quantity, space: Sequence[Axis], view: View) -> list[Panel
     return panels
 
 
-def _moments(quantity: Quantity, axis: Axis, over: Axis, view: View, count: int) -> list[float]:
+def _moments(quantity: Quantity, axis: Axis, over: Axis, view: View, shares: Shares) -> list[float]:
     """Even steps, unless those show nearly the same curve twice."""
     if over.kind == "time" and view.times:
         return list(view.times)
-    even = np.linspace(over.low, over.high, count).tolist()
     if over.kind != "time":
-        return even
-    uneven = [over.low + over.extent * share for share in _UNEVEN[:: 4 // (count - 1)]]
+        return np.linspace(over.low, over.high, len(shares[0])).tolist()
+    even, *others = ([over.low + over.extent * share for share in own] for own in shares)
     at = held(quantity, (axis, over), view.at)
 
     def nearest(moments: Sequence[float]) -> float:
         curves = [trace(quantity, axis, {**at, over.name: t}, 101)[1] for t in moments]
         return min(float(np.nansum(np.abs(a - b))) for a, b in combinations(curves, 2))
 
-    return uneven if nearest(uneven) > 2 * nearest(even) else even
+    uneven = max(others, key=nearest)
+    return uneven if nearest(uneven) > 4 * nearest(even) else even

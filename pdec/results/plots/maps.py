@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize, SymLogNorm
 from matplotlib.image import AxesImage
 from matplotlib.patches import PathPatch
 
-from pdec.geometry import Axis
+from pdec.geometry import Axis, Domain
 from pdec.geometry.domain import Array
-from pdec.results.plots.planes import Plane, grown, outline
-from pdec.results.plots.quantities import caption
+from pdec.results.plots.planes import Plane, cut, grown, outline
+from pdec.results.plots.quantities import Kind, Quantity, caption
 from pdec.results.plots.sheet import HEIGHT, WIDTH, Panel, colour_bar, name_axes
 
 # Values that reach this share of their peak on the other side of zero get a diverging scale.
@@ -21,7 +22,7 @@ _BOTH_SIGNS = 0.15
 # Planes whose ranges differ by more than this get a scale each.
 _COMPARABLE = 12.0
 _WIDEST, _THINNEST = 7.5, 0.7
-_CONTOURS = 12
+_CONTOURS, _DECADES = 12, 3
 _FEWEST_CELLS = 3
 
 
@@ -30,19 +31,33 @@ class Scale:
     colours: str
     low: float
     high: float
+    logarithmic: bool = False
+
+    def norm(self) -> Normalize:
+        if not self.logarithmic:
+            return Normalize(self.low, self.high)
+        linear = 10.0 ** (np.ceil(np.log10(self.high)) - _DECADES)
+        return SymLogNorm(linear, vmin=self.low, vmax=self.high)
 
 
-def scale_of(values: Array, kind: str = "value") -> Scale:
+def scale_of(values: Array, kind: Kind = "value") -> Scale:
     if kind == "angle":
-        return Scale("twilight", -np.pi, np.pi)
+        return Scale("twilight_shifted", -np.pi, np.pi)
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     peak = max(-low, high)
+    if kind == "misfit" and finite.any():
+        return Scale("RdBu_r", -peak, peak, logarithmic=True)
     if min(-low, high) > _BOTH_SIGNS * peak:
         return Scale("RdBu_r", -peak, peak)
     if high - low <= 1e-12 * peak:
         return Scale("viridis", low - (0.05 * peak or 1), high + (0.05 * peak or 1))
     return Scale("viridis", low, high)
+
+
+def oriented(first: Axis, second: Axis) -> tuple[Axis, Axis]:
+    """The axes across and up. Time runs across."""
+    return (second, first) if second.kind == "time" else (first, second)
 
 
 def size_of(across: Axis, up: Axis) -> tuple[float, float]:
@@ -92,13 +107,12 @@ def paint(axes: Axes, plane: Plane, scale: Scale) -> AxesImage:
     image = axes.imshow(
         grown(plane.values),
         cmap=scale.colours,
-        vmin=scale.low,
-        vmax=scale.high,
+        norm=scale.norm(),
         origin="lower",
         aspect="auto",
         extent=(x[0] - dx, x[-1] + dx, y[0] - dy, y[-1] + dy),
         interpolation="bilinear",
-        interpolation_stage="rgba" if plane.quantity.kind == "angle" else "data",
+        interpolation_stage="data" if plane.quantity.kind == "value" else "rgba",
     )
     if (edge := draw_edge(axes, plane)) is not None:
         image.set_clip_path(edge)
@@ -113,6 +127,13 @@ def draw_edge(axes: Axes, plane: Plane) -> PathPatch | None:
     edge = PathPatch(outline(plane), fill=False, lw=0.7, color="0.1", zorder=3)
     axes.add_artist(edge)
     return edge
+
+
+def edge_of(axes: Axes, domain: Domain, across: Axis, up: Axis) -> None:
+    """The outline of a region in two dimensions."""
+    if domain.region is not None and domain.space == (across, up):
+        flat = Quantity("", domain, domain.axes, lambda points: points[:, 0])
+        draw_edge(axes, cut(flat, across, up, {}, 200))
 
 
 def _contours(axes: Axes, plane: Plane, scale: Scale) -> None:

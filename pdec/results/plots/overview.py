@@ -55,6 +55,8 @@ def draw_overview(
             groups.append(panels_of(quantity, view, _measured(quantity, observed)))
     shown = fields[: len(groups)]
     remark = f"{len(shown)} of {len(fields)} fields" if len(shown) < len(fields) else ""
+    if len(groups) == 2 and len(groups[0]) > len(groups[1]) == 1:
+        groups = [[*groups[0], *groups[1]]]
     extras = _phases(solution, shown, view)
     if pair := solenoidal_pair(shown, view):
         extras.append(flow_panel(pair[0], pair[1], view))

@@ -15,6 +15,8 @@ from pdec.results.solution import Solution
 
 At = Mapping[str, float]
 Source = Callable[[Array], Array]
+# A misfit should be zero, and is read by its order of magnitude.
+Kind = Literal["value", "angle", "misfit"]
 
 _SHARES = (0.5, 0.375, 0.625, 0.25, 0.75, 0.125, 0.875, 0.04, 0.96)
 _TRIAL_POINTS = 400
@@ -28,7 +30,7 @@ class Quantity:
     domain: Domain
     axes: tuple[Axis, ...]
     function: Source
-    kind: Literal["value", "angle"] = "value"
+    kind: Kind = "value"
 
     def __call__(self, points: Array) -> Array:
         """NaN off the domain, and where the value is not finite."""
@@ -50,7 +52,9 @@ class View:
         return [axis for axis in quantity.axes if axis.name not in self.at]
 
 
-def columns_of(domain: Domain, names: Sequence[str], source: Source) -> list[Quantity]:
+def columns_of(
+    domain: Domain, names: Sequence[str], source: Source, kind: Kind = "value"
+) -> list[Quantity]:
     """One quantity for each column of `source`. They share its values at the same points."""
     known: dict[bytes, Array] = {}
 
@@ -65,7 +69,7 @@ def columns_of(domain: Domain, names: Sequence[str], source: Source) -> list[Qua
 
         return values
 
-    return [Quantity(name, domain, domain.axes, column(k)) for k, name in enumerate(names)]
+    return [Quantity(name, domain, domain.axes, column(k), kind) for k, name in enumerate(names)]
 
 
 def fields_of(solution: Solution) -> dict[str, Quantity]:
@@ -112,11 +116,12 @@ def along(axis: Axis, count: int) -> Array:
 
 def held(quantity: Quantity, shown: Sequence[Axis], at: At) -> dict[str, float]:
     """A value for each axis that is not shown: as given, the end of time, or near the middle."""
-    chosen = {name: x for name, x in at.items() if name not in (axis.name for axis in shown)}
-    for axis in reversed(quantity.axes):
+    given = {name: x for name, x in at.items() if name not in (axis.name for axis in shown)}
+    chosen = dict(given)
+    for axis in quantity.axes:
         if axis not in shown and axis.name not in chosen:
             late = axis.kind == "time"
-            chosen[axis.name] = axis.high if late else _telling(quantity, axis, chosen)
+            chosen[axis.name] = axis.high if late else _telling(quantity, axis, given)
     return chosen
 
 
@@ -129,12 +134,14 @@ def _telling(quantity: Quantity, axis: Axis, at: At) -> float:
     for name, value in {**at, axis.name: places[:, None]}.items():
         points[..., domain.index(name)] = value
     values = np.ma.masked_invalid(quantity(points))
-    scores = (values.std(axis=1) * values.count(axis=1)).filled(0)
+    # Variation alone would vanish on every cut if no other axis is free.
+    sizes = values.std(axis=1) + 1e-9 * abs(values).max()
+    scores = (sizes * values.count(axis=1)).filled(0)
     return float(places[np.argmax(scores >= 0.5 * scores.max())])
 
 
 def caption(quantity: Quantity, at: At) -> str:
     places = [f"{a.name} = {at[a.name]:.4g}" for a in quantity.axes if a.name in at]
-    if len(places) > 3:
-        places = [places[0], "…", places[-1]]
+    if len(places) > 3 and len(values := {at[a.name] for a in quantity.axes if a.name in at}) == 1:
+        places = [f"{values.pop():.4g} on the other axes"]
     return quantity.name + (f" at {', '.join(places)}" if places else "")

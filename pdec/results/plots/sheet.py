@@ -18,7 +18,7 @@ from pdec.results.plots.canvas import blank, literal
 # Inches.
 WIDTH, HEIGHT = 3.4, 2.5
 _LEFT, _RIGHT, _KEY, _BELOW, _ABOVE = 0.8, 0.2, 0.75, 0.55, 0.38
-_PAGE, _LINE, _LETTER = 15.0, 0.2, 0.075
+_PAGE, _LINE, _LETTER = 18.0, 0.2, 0.075
 _SMALL = 8.5
 _PLAIN_POWERS = (-3, 5)
 
@@ -82,8 +82,8 @@ def _wrapped(panels: Row) -> list[Row]:
     """Rows of about the same length."""
     if not panels:
         return []
-    most = max(1, int(_PAGE / max(panel.span for panel in panels)))
-    each = math.ceil(len(panels) / math.ceil(len(panels) / most))
+    count = math.ceil(max(sum(panel.span for panel in panels) / _PAGE, len(panels) / 3))
+    each = math.ceil(len(panels) / count)
     return [panels[start : start + each] for start in range(0, len(panels), each)]
 
 
@@ -98,7 +98,7 @@ def _fill(axes: Axes, panel: Panel) -> None:
 
 
 def _tidy(axes: Axes) -> None:
-    axes.tick_params(labelsize=_SMALL, length=3, width=0.6)
+    axes.tick_params(which="both", labelsize=_SMALL, width=0.6)
     axes.spines[:].set_linewidth(0.6)
     for axis in (axes.xaxis, axes.yaxis):
         axis.get_offset_text().set_size(_SMALL)
