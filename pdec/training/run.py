@@ -115,7 +115,11 @@ class Run:
         """Raises `Spent` if there is no room for another step as long as the last."""
         limit, now = self.settings.steps, self.seconds
         ends, self._begun = now + (now - self._begun if self.steps else 0.0), now
-        if ends >= self.settings.time or (limit is not None and self.steps >= limit):
+        if (
+            now >= self.settings.time
+            or ends > self.settings.time
+            or (limit is not None and self.steps >= limit)
+        ):
             raise Spent
         self.steps += 1
 

@@ -61,3 +61,10 @@ def test_a_frequency_is_found_with_no_start(tmp_path):
         "time t in [0, 10]\nfield y\nunknown w\ny'' = -w^2*y\ny(0) = 1\ny'(0) = 0\ndata \"y.csv\""
     )
     assert abs(solved(tmp_path, text).result.unknowns["w"]["value"]) == pytest.approx(7, rel=1e-4)
+
+
+def test_a_vibration_that_coarse_fits_damp_away_is_not_taken_for_converged():
+    beam = Path(__file__).parents[2] / "specs" / "forced_beam.pde"
+    result = pdec.train(pdec.compile(beam), tol=2e-2, threads=1, time=60).result
+    assert result.status == "converged"
+    assert result.errors["w"] < 2e-2

@@ -8,9 +8,14 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
 
 from pdec.geometry.formula import Array
+from pdec.layout import Need
 from pdec.models.model import Model
+from pdec.runtime.forms import Site
 from pdec.training.goals import Block, Pool
 from pdec.training.run import Run
 from pdec.training.scales import Lengths
@@ -20,6 +25,7 @@ from pdec.training.splines.rows import Rows
 from pdec.training.system import System
 
 _WAVES = 3
+_RADIANS_PER_CELL = 2.0
 _UNEXPLAINED = 4.0
 
 
@@ -79,10 +85,41 @@ def smooth_residual(
     return max((float(np.nan_to_num(share, nan=np.inf).max()) for share in shares), default=0.0)
 
 
-def _long_waves(rows: Rows, points: Array) -> Array:
+def modal_squares(rows: Rows, blocks: Sequence[Block], residual: Array, column: int) -> Array:
+    """Squared errors, slab by slab along one axis, of the modes that are long along the others.
+
+    A stiff operator across the axis dwarfs their residual, so the pointwise test misses a
+    vibration that the cells cannot follow, and that least squares has damped away.
+    """
+    knots, squares = rows.mesh.knots[column], np.zeros(rows.mesh.knots[column].cells)
+    parts = np.split(residual, np.cumsum([block.rows for block in blocks])[:-1])
+    for block, own in zip(blocks, parts, strict=True):
+        if block.goal.kind != "equation" or not block.sample.weights.all():
+            continue
+        lines, on_line = np.unique(block.sample.points[:, column], return_inverse=True)
+        cells = knots.cell_of(lines)
+        short = torch.from_numpy(knots.widths[cells][on_line] / _RADIANS_PER_CELL)
+
+        def lengths(site: Site, need: Need, short: Tensor = short) -> list[float | Tensor]:
+            spans = rows.scales.spans(site, need)
+            return [short if k == column else span for k, span in enumerate(spans)]
+
+        terms = (rows.scales.typical(block.placed, lengths) * block.weights).numpy()
+        waves = _long_waves(rows, block.sample.points, without=column)
+        for size, values in zip(terms, own.reshape(terms.shape), strict=True):
+            by_line = csr_array((values * size, (on_line, np.arange(len(size)))))
+            shares = np.abs(by_line @ waves).max(1) / np.bincount(on_line, size**2)
+            means = np.bincount(cells, shares**2, knots.cells) / rows.mesh.counts[column]
+            squares = np.maximum(squares, np.nan_to_num(means) * knots.widths / knots.widths.sum())
+    return squares
+
+
+def _long_waves(rows: Rows, points: Array, without: int | None = None) -> Array:
     """`[n, waves]`, of which the first is constant."""
     each = []
     for column, axis in enumerate(rows.mesh.domain.axes):
+        if column == without:
+            continue
         angle = np.pi * (points[:, column] - axis.low) / axis.extent
         waves = [np.cos((1 + axis.periodic) * k * angle) for k in range(_WAVES)]
         each.append(np.stack(waves + [np.sin(2 * angle)] * axis.periodic, axis=1))

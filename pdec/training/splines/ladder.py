@@ -18,6 +18,7 @@ _SAFETY = 1.5
 # Bounds on the share of the error that one refinement is taken to have left.
 _LEAST_LEFT, _MOST_LEFT = 0.2, 0.85
 _UNRELATED = 0.2
+_FIRST_SHRINK = 30.0
 _VAGUE, _EXACT = 2.0, 1e-11
 
 
@@ -81,12 +82,14 @@ class Ladder:
         return self._idle >= (3 if self._local < 1e-10 else 8 if self._local < 1e-6 else 30)
 
     def sizes(self, scales: Scales, grow: bool = True) -> Mapping[str, float]:
-        """The fields' variations. One that may be noise or collapse shrinks no size."""
+        """The fields' variations. One that may be noise or collapse shrinks a size only once."""
         assert self._last is not None
         sizes = np.array(list(scales.sizes.values()))
         spread = np.nan_to_num(self._last.values.std(axis=0), posinf=0.0)
         changed = (grow & (spread > 2 * sizes)) | (self._resolved & (spread < sizes / 2))
-        return dict(zip(scales.sizes, np.where(changed, spread, sizes).tolist(), strict=True))
+        # The spec's sizes are often far too large, which would make every local error look small.
+        kept = np.clip(spread, sizes / _FIRST_SHRINK, sizes) if self.distance == math.inf else sizes
+        return dict(zip(scales.sizes, np.where(changed, spread, kept).tolist(), strict=True))
 
 
 def rescaled(model: Model) -> Model:

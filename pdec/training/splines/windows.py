@@ -20,7 +20,7 @@ from pdec.training.splines.banded import TooLarge
 from pdec.training.splines.evolution import Evolution
 from pdec.training.splines.fitting import fitted, grid_points, on_grid, spline_of, transferred
 from pdec.training.splines.fronts import lattice_system, leakage
-from pdec.training.splines.inspection import fresh_points, inspect, smooth_residual
+from pdec.training.splines.inspection import fresh_points, inspect, modal_squares, smooth_residual
 from pdec.training.splines.mesh import Mesh
 from pdec.training.splines.newton import settle
 from pdec.training.splines.refining import errors_of, finest, widths_for
@@ -142,7 +142,11 @@ class March:
         # since conditions that clash at the start would have it refined without end.
         alone = len(mesh.knots) == 1
         weight = 1.0 if alone else math.sqrt(share) if last is None else _LATER
-        errors = [weight * own for own in errors_of(found.squares, mesh, 0.0 if alone else 0.5)]
+        squares = list(found.squares)
+        if not alone:
+            modal = modal_squares(rows, system.blocks, fit.residual, self.column)
+            squares[self.column] = np.maximum(squares[self.column], modal)
+        errors = [weight * own for own in errors_of(squares, mesh, 0.0 if alone else 0.5)]
         local, loss = math.sqrt(share) * found.local, fit.loss / system.rows
         words = trouble(mesh.domain, found.pools)
         window = Window(
