@@ -11,6 +11,7 @@ from pdec.cli.check import check
 from pdec.cli.compile import compile_specs
 from pdec.cli.eval import evaluate
 from pdec.cli.exits import Exit
+from pdec.cli.export import export
 from pdec.cli.plot import plot
 from pdec.cli.sweep import sweep
 from pdec.cli.train import train
@@ -63,4 +64,5 @@ app.command("check")(_without_traceback(check))
 app.command("train")(_without_traceback(train))
 app.command("eval")(_without_traceback(evaluate))
 app.command("plot")(_without_traceback(plot))
+app.command("export")(_without_traceback(export))
 app.command("sweep")(_without_traceback(sweep))

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,10 +14,15 @@ from pdec.errors import InputError
 
 if TYPE_CHECKING:
     from pdec.geometry.domain import Array
+    from pdec.results.exports.columns import Columns
     from pdec.results.solution import Solution
 
-# Specs, modules and the parts of a run, which a slip in -o must not replace.
-_OWN_ENDINGS = (".pde", ".py", ".json", ".safetensors")
+Expressions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--expr", metavar="[NAME=]EXPR", help='Add a quantity, as in "k*grad(T)". May be repeated.'
+    ),
+]
 
 
 def evaluate(
@@ -33,27 +39,39 @@ def evaluate(
         Path | None,
         typer.Option("-o", "--out", metavar="OUT.csv", help="Default: standard output."),
     ] = None,
-    expr: Annotated[
-        list[str] | None, typer.Option("--expr", metavar="EXPR", help="Not implemented yet.")
-    ] = None,
+    expr: Expressions = None,
 ) -> None:
     """Evaluate a run at points, as CSV."""
-    from pdec.tables import write_table
+    from pdec.results.exports.tables import write_rows
+    from pdec.results.exports.target import OWN_ENDINGS, check_target, staged
 
-    if expr:
-        raise InputError("--expr is not implemented yet")
     if (table is None) == (not at):
         raise InputError("give the points one way: as a table, or like --at x=0.5,t=1")
     if table and out and table.exists() and out.exists() and out.samefile(table):
         raise InputError(f"-o would overwrite the points in {table}; choose another name")
-    if out and out.suffix.lower() in _OWN_ENDINGS:
+    if out and out.suffix.lower() in OWN_ENDINGS:
         raise InputError(f"eval writes CSV, not {out.suffix}; try -o {out.stem}.csv")
     solution = api.load(run)
+    if out:
+        check_target(out, run)
+    columns = columns_of(solution, expr)
     points = _read_points(solution, table) if table else _given_points(solution, at or [])
-    values, inside = solution.evaluate(points)
-    write_table(out or sys.stdout, (*solution.axes, *solution.fields), [*points.T, *values.T])
-    if not inside.all():
+    with staged(out) if out else nullcontext(sys.stdout) as target:
+        write_rows(columns, points, target)
+    if not (inside := solution.layout.domain.contains(points)).all():
         typer.echo(f"warning: {solution.describe_outside(inside)}", err=True)
+
+
+def columns_of(solution: "Solution", expressions: list[str] | None) -> "Columns":
+    """The fields and the expressions. Without any, the compiler is not imported."""
+    from pdec.results.exports.columns import Columns
+
+    if not expressions:
+        return Columns(solution)
+    from pdec.derived import derive
+
+    derived = derive(solution, expressions)
+    return Columns(solution, derived.quantities, derived)
 
 
 def _read_points(solution: "Solution", path: Path) -> "Array":
@@ -67,14 +85,15 @@ def _given_points(solution: "Solution", places: list[str]) -> "Array":
     import numpy as np
 
     pairs = [assignments("--at", place.split(",")) for place in places]
-    return np.array([solution.points({k: _number(k, v) for k, v in p.items()}) for p in pairs])
+    given = [{name: finite("--at", name, text) for name, text in own.items()} for own in pairs]
+    return np.array([solution.points(point) for point in given])
 
 
-def _number(name: str, text: str) -> float:
+def finite(flag: str, name: str, text: str) -> float:
     try:
         value = float(text)
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise InputError(f"--at needs a number for {name}, not '{text}'")
+        raise InputError(f"{flag} needs a number for {name}, not '{text}'")
     return value

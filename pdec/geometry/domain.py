@@ -62,6 +62,11 @@ class Domain:
         return max(10 * min(axis.tolerance for axis in self.space), rounding)
 
     @property
+    def slack(self) -> float:
+        """A point this close to the region's edge is on it."""
+        return max(_EDGE_TOLERANCE * min(axis.extent for axis in self.space), self.nudge)
+
+    @property
     def names(self) -> tuple[str, ...]:
         return tuple(axis.name for axis in self.axes)
 
@@ -87,8 +92,7 @@ class Domain:
         high = np.array([axis.high + axis.tolerance for axis in self.axes])
         found = np.asarray(((points >= low) & (points <= high)).all(axis=-1))
         if self.region is not None:
-            slack = max(_EDGE_TOLERANCE * min(axis.extent for axis in self.space), self.nudge)
-            found[found] = closure(self.region, points[found][:, : len(self.space)], slack)
+            found[found] = closure(self.region, points[found][:, : len(self.space)], self.slack)
         return found
 
     def clipped(self, name: str, low: float, high: float) -> Domain:

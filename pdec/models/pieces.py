@@ -99,6 +99,11 @@ class Atlas:
                     for index in self._served[own, start]:
                         yield index, None if inside.all() else rows
 
+    def serving(self, material: Material, start: float | None) -> list[int]:
+        """The pieces that serve a material in the window from `start`. Later ones prevail."""
+        keys = dict.fromkeys((own, when) for when in (None, start) for own in ((), material))
+        return [index for key in keys for index in self._served.get(key, ())]
+
     def windows(self, points: Array) -> np.ndarray:
         column = self.layout.domain.index(self.axis.name) if self.axis else 0
         return np.searchsorted(self.starts[1:], points[:, column], side="right")

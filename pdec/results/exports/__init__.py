@@ -1,0 +1,1 @@
+"""A solution in the formats that other programs read."""
