@@ -10,6 +10,7 @@ import typer
 
 from pdec import api
 from pdec.cli.assignments import assignments
+from pdec.cli.completion import files, outputs
 from pdec.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,7 +30,11 @@ def evaluate(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
     table: Annotated[
         Path | None,
-        typer.Argument(metavar="POINTS.csv", help="A table with a column for each coordinate."),
+        typer.Argument(
+            metavar="POINTS.csv",
+            help="A table with a column for each coordinate.",
+            autocompletion=files(".csv", ".tsv", ".txt"),
+        ),
     ] = None,
     at: Annotated[
         list[str] | None,
@@ -37,7 +42,13 @@ def evaluate(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option("-o", "--out", metavar="OUT.csv", help="Default: standard output."),
+        typer.Option(
+            "-o",
+            "--out",
+            metavar="OUT.csv",
+            help="Default: standard output.",
+            autocompletion=outputs(".csv"),
+        ),
     ] = None,
     expr: Expressions = None,
 ) -> None:

@@ -44,6 +44,10 @@ def test_a_flag_offers_its_choices(setting):
         ("check rod.pde --plot a.b.s", ["a.b.svg"]),
         ("check rod.pde --plot ./", []),
         ("check missing/", []),
+        ("eval run data/", ["data/rod.csv"]),
+        ("eval run -o a.", ["a.csv"]),
+        ("plot run -o a.g", ["a.gif"]),
+        ("export run -o a.p", ["a.pvd", "a.pt2"]),
     ],
 )
 def test_offers(here, line, expected):
