@@ -114,7 +114,8 @@ class Run:
     def begin_step(self) -> None:
         """Raises `Spent` if there is no room for another step as long as the last."""
         limit, now = self.settings.steps, self.seconds
-        ends, self._begun = now + (now - self._begun if self.steps else 0.0), now
+        last = now - self._begun if self.steps and not self.replaying else 0.0
+        ends, self._begun = now + last, now
         if (
             now >= self.settings.time
             or ends > self.settings.time
