@@ -57,7 +57,7 @@ def test_a_damaged_run_is_bad_input(pdec, rod_run, here, name, content):
 
 def test_a_run_holds_only_data(rod_run):
     endings = {path.suffix for path in rod_run.rglob("*") if path.is_file()}
-    assert endings == {".json", ".safetensors", ".pde", ".csv"}
+    assert endings == {".json", ".safetensors", ".pde", ".csv", ".png"}
 
 
 @pytest.mark.parametrize("name", ["rod.pde", "run/result.json", "run/model.safetensors"])

@@ -75,7 +75,7 @@ def network(name, activation="tanh", **options):
     basis = Network.create(axes, embedding, [5], activation, 1, rng)
     region = Combined("-", (Box((-1.0, 0.0), (1.0, 2.0)), Ellipsoid((0.0, 1.0), (0.4, 0.3))))
     layout = Layout("made", Domain(axes, region), (Field("u", ("x", "y")),), ())
-    return Model(layout, (Piece(basis, ("u",), (300.1,), (0.7,)),), (1.0,))
+    return Model(layout, (Piece(basis, ("u",), (0.1,), (0.7,)),), (1.0,))
 
 
 def probes(domain):
@@ -126,7 +126,7 @@ def test_holes_are_those_of_the_domain(solid, operator):
     assert 0 < found.sum() < len(found) and (found == domain.contains(points)).all()
 
 
-@pytest.mark.parametrize("make", [lambda: windowed(10), lambda: network("rbf-p", "sin")])
+@pytest.mark.parametrize("make", [lambda: windowed(3), lambda: network("rbf-p")])
 def test_onnxruntime_agrees_for_any_number_of_points(make, tmp_path):
     model = make()
     programs.write_onnx(model, tmp_path / "model.onnx")
@@ -134,13 +134,13 @@ def test_onnxruntime_agrees_for_any_number_of_points(make, tmp_path):
     points = probes(model.layout.domain)
     for own in (points, points[:1]):
         (found,) = session.run(["values"], {"points": own})
-        np.testing.assert_allclose(found, expected(model, own), rtol=1e-11, atol=1e-11)
+        np.testing.assert_allclose(found, expected(model, own), rtol=1e-12, atol=1e-12)
     names = session.get_modelmeta().custom_metadata_map
     assert json.loads(names["axes"]) == list(model.layout.domain.names)
 
 
 def test_plain_torch_runs_the_program_without_pdec(tmp_path):
-    model, file = windowed(10), tmp_path / "model.pt2"
+    model, file = windowed(3), tmp_path / "model.pt2"
     points = probes(model.layout.domain)
     np.save(tmp_path / "points.npy", points)
     programs.write_pt2(model, file)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from pdec.models.jets import algebra_for
 from pdec.models.model import Model
@@ -17,6 +19,17 @@ from pdec.models.spline import Spline
 from pdec.models.tape import Tape
 from pdec.results.exports.conditions import constant, contains, holds
 from pdec.results.exports.stacks import Search, StackedSplines
+
+
+class _ExactFactors(TorchFunctionMode):
+    """Makes a tensor of each float in a sum or product, which ONNX would round to float32."""
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
+    ) -> Any:
+        if getattr(func, "__name__", "").strip("_") in ("add", "radd", "mul", "rmul"):
+            args = [constant(own) if isinstance(own, float) else own for own in args]
+        return func(*args, **(kwargs or {}))
 
 
 class FlatNetwork(torch.nn.Module):
@@ -31,7 +44,8 @@ class FlatNetwork(torch.nn.Module):
         network = replace(self.network, arrays=dict(self.named_buffers()))
         algebra = algebra_for([(0,) * len(self.columns)])
         own = torch.stack([points[:, column] for column in self.columns], 1)
-        outputs = network.jets(network.locate(own, algebra), Tape(algebra))[:, 0].T
+        with _ExactFactors():
+            outputs = network.jets(network.locate(own, algebra), Tape(algebra))[:, 0].T
         return outputs * constant(self.piece.sizes) + constant(self.piece.offsets)
 
 
