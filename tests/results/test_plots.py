@@ -24,7 +24,7 @@ lap(u) = 0
 u = x + 2*y on boundary
 exact u = x + 2*y - x^2
 """
-SPIN = "time t in [0, 2]\ncomplex field z\nz' = 1i*z\nz = 2 at t = 0\n"
+SPIN = "time t in [0, 2]\ncomplex field z\nz' = 1j*z\nz = 2 at t = 0\n"
 DECAY = 'time t in [0, 1]\nfield y\nunknown k\ny\' = -k*y\ny = 1 at t = 0\ndata "y.csv"\n'
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 from pathlib import Path
-from typing import Literal
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -14,11 +13,9 @@ from pdec.errors import InputError
 ENDINGS = (".png", ".svg", ".pdf")
 
 
-def blank(
-    width: float = 7.0, height: float = 4.5, layout: Literal["constrained", "none"] = "constrained"
-) -> Figure:
-    """In inches."""
-    figure = Figure(figsize=(width, height), dpi=150, layout=layout)
+def blank(width: float = 7.0, height: float = 4.5, fitted: bool = True) -> Figure:
+    """In inches. If `fitted`, Matplotlib finds the margins."""
+    figure = Figure(figsize=(width, height), dpi=150, layout="constrained" if fitted else None)
     FigureCanvasAgg(figure)
     return figure
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,22 +23,23 @@ _BOTH_SIGNS = 0.15
 # Planes whose ranges differ by more than this get a scale each.
 _COMPARABLE = 12.0
 _WIDEST, _THINNEST = 7.5, 0.7
-_CONTOURS, _DECADES = 12, 3
+_CONTOURS, _DECADES = 12, 5
 _FEWEST_CELLS = 3
 
 
 @dataclass(frozen=True)
 class Scale:
+    """With `linear`, it is logarithmic beyond that distance from zero."""
+
     colours: str
     low: float
     high: float
-    logarithmic: bool = False
+    linear: float | None = None
 
     def norm(self) -> Normalize:
-        if not self.logarithmic:
+        if self.linear is None:
             return Normalize(self.low, self.high)
-        linear = 10.0 ** (np.ceil(np.log10(self.high)) - _DECADES)
-        return SymLogNorm(linear, vmin=self.low, vmax=self.high)
+        return SymLogNorm(self.linear, vmin=self.low, vmax=self.high)
 
 
 def scale_of(values: Array, kind: Kind = "value") -> Scale:
@@ -47,7 +49,9 @@ def scale_of(values: Array, kind: Kind = "value") -> Scale:
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     peak = max(-low, high)
     if kind == "misfit" and finite.any():
-        return Scale("RdBu_r", -peak, peak, logarithmic=True)
+        # From the typical size up, so that a spike at a corner does not blank the rest.
+        typical = max(float(np.median(np.abs(finite))), peak / 10**_DECADES)
+        return Scale("RdBu_r", -peak, peak, 10.0 ** np.floor(np.log10(typical)))
     if min(-low, high) > _BOTH_SIGNS * peak:
         return Scale("RdBu_r", -peak, peak)
     if high - low <= 1e-12 * peak:
@@ -143,5 +147,5 @@ def _contours(axes: Axes, plane: Plane, scale: Scale) -> None:
     steps = [np.abs(np.diff(plane.values, axis=axis)) for axis in (0, 1)]
     steep = max(np.mean(step > (levels[1] - levels[0]) / _FEWEST_CELLS) for step in steps)
     if steep < 0.25 and np.isfinite(plane.values).any():
-        style = {"colors": "k", "linewidths": 0.35, "linestyles": "-", "alpha": 0.4}
+        style: dict[str, Any] = {"colors": "k", "linewidths": 0.35, "linestyles": "-", "alpha": 0.4}
         axes.contour(*plane.lines, plane.values, levels, **style)

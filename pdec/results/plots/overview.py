@@ -71,10 +71,11 @@ def _measured(quantity: Quantity, observed: Sequence[Observed]) -> list[Measured
 
 
 def _phases(solution: Solution, fields: Sequence[Quantity], view: View) -> list[Panel]:
-    """For an ODE in time: the first field against the last, or against its rate if second order."""
+    """For an ODE in time: the first field against another, or its own rate if second order."""
     domain = solution.layout.domain
     if domain.time is None or domain.axes != (domain.time,):
         return []
+    fields = [quantity for quantity in fields if quantity.name in solution.fields]
     if len(fields) > 1:
         return [phase_panel(fields[0], fields[min(len(fields), 3) - 1], domain.time, view.at)]
     probes = (probe for term in solution.layout.terms for probe in term.form.probes)

@@ -47,7 +47,7 @@ def arrange(title: str, note: str, groups: Sequence[Row]) -> Figure:
     heights = [max(panel.size[1] for panel in row) + _ABOVE + _BELOW for row in rows]
     lines = textwrap.wrap(note, int((width - _LEFT) / _LETTER), max_lines=4)
     head = 0.4 + _LINE * len(lines)
-    figure = blank(width, head + sum(heights), layout="none")
+    figure = blank(width, head + sum(heights), fitted=False)
     height = figure.get_figheight()
     left = _LEFT / width
     figure.text(left, 1 - 0.14 / height, literal(title), va="top", size=12, weight="bold")
@@ -101,7 +101,7 @@ def _tidy(axes: Axes) -> None:
     axes.tick_params(which="both", labelsize=_SMALL, width=0.6)
     axes.spines[:].set_linewidth(0.6)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.get_offset_text().set_size(_SMALL)
+        axis.get_offset_text().set_fontsize(_SMALL)
         if isinstance(formatter := axis.get_major_formatter(), ScalarFormatter):
             formatter.set_powerlimits(_PLAIN_POWERS)
             formatter.set_useMathText(True)
