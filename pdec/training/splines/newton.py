@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -78,51 +79,67 @@ class Fit:
         return _squared(self.residual)
 
 
+class _Step(NamedTuple):
+    """`fraction` of a step of this `length` was taken, which promised to remove a `share` of the
+    loss. It is `straight` if the residual changed just as its linearisation foresaw."""
+
+    weights: Array
+    residual: Array
+    length: float
+    fraction: float
+    share: float
+    straight: bool
+
+
 def settle(run: Run, system: System, enough: float, most: int) -> Fit:
     """Steps until one is shorter than `enough`, or `most` have been taken."""
-    weights, damping, slack = system.model.weights.numpy(), _LEAST_DAMPING, math.inf
-
-    before = math.inf
+    start = system.model.weights
+    weights, damping, slack, before = start.numpy(), _LEAST_DAMPING, math.inf, math.inf
+    if run.replaying and (stored := run.recall("newton")) and torch.equal(stored[0], start):
+        weights, damping = stored[1:]
 
     def residual_at(trial: Array) -> Array:
         return system.residual(torch.from_numpy(trial)).numpy()
 
-    start = system.model.weights
-    if run.replaying and (stored := run.recall("newton")) and torch.equal(stored[0], start):
-        weights, damping = stored[1:]
     for steps in range(1, most + 1):
         run.begin_step()
         solver = linear = None  # Frees the last factor before the next is built.
         linear = SparseLinearisation(system, torch.from_numpy(weights))
-        residual = linear.residual
-        solver = Solver.of(linear, damping) if np.isfinite(residual).all() else None
+        solver = Solver.of(linear, damping) if np.isfinite(linear.residual).all() else None
         if solver is None:
-            return Fit(linear.model, residual, math.inf, None, steps)
-        step = solver(-residual, enough)
-        length, loss = solver.length(step), _squared(residual)
-        foreseen = residual + (change := linear.jvp(step))
-        hoped = loss - _squared(foreseen)
-        fraction, trial = _searched(solver, residual_at, weights, step, loss, hoped)
-        straight = trial is not None and _squared(trial - foreseen) <= 1e-16 * _squared(change)
-        if trial is not None:
-            weights, residual = weights + fraction * step, trial
-        if damping <= _LEAST_DAMPING:
-            slack = length
-            if fraction == 1 and length > enough:
-                weights, residual, slack = _reused(
-                    solver, residual_at, weights, residual, length, enough
-                )
-            if slack <= enough or straight or (fraction < 1 and hoped < 1e-3 * loss):
+            return Fit(linear.model, linear.residual, math.inf, None, steps)
+        step = _stepped(solver, residual_at, weights, enough)
+        weights, residual = step.weights, step.residual
+        if undamped := damping <= _LEAST_DAMPING:
+            slack = step.length
+            if step.fraction == 1 and slack > enough:
+                weights, residual, slack = _reused(solver, residual_at, *step[:3], enough)
+            if slack <= enough or step.straight:
                 break
-        if hoped < 1e-2 * loss and length > 0.5 * before and damping < 1e-6:
-            slack = length if slack == math.inf else slack
+        # With a large residual the steps shrink slowly, and a finer mesh does more good.
+        if step.share < 1e-2 and step.length > 0.5 * before and damping < 1e-6:
+            slack = step.length if slack == math.inf else slack
             break
-        if hoped < 1e-4 * loss and fraction < 1:
+        if step.fraction < 1 and step.share < (1e-3 if undamped else 1e-4):
             break
-        before = length
-        damping = _next_damping(damping, fraction)
+        before, damping = step.length, _next_damping(damping, step.fraction)
         run.mark("newton", (start, weights, damping))
     return Fit(system.model.with_weights(torch.from_numpy(weights)), residual, slack, solver, steps)
+
+
+def _stepped(
+    solver: Solver, residual_at: Callable[[Array], Array], weights: Array, enough: float
+) -> _Step:
+    residual = solver.linear.residual
+    step = solver(-residual, enough)
+    change, loss = solver.linear.jvp(step), _squared(residual)
+    hoped = loss - _squared(residual + change)
+    length, share = solver.length(step), hoped / loss if loss else 1.0
+    fraction, trial = _searched(solver, residual_at, weights, step, loss, hoped)
+    if trial is None:
+        return _Step(weights, residual, length, 0.0, share, False)
+    straight = _squared(trial - (residual + change)) <= 1e-16 * _squared(change)
+    return _Step(weights + fraction * step, trial, length, fraction, share, straight)
 
 
 def _searched(
