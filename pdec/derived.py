@@ -39,8 +39,12 @@ class Derived:
     """Maps points `[n, axes]` to values `[n, names]`, which are NaN outside the domain."""
 
     quantities: tuple[Quantity, ...]
-    model: Model = field(repr=False)
+    solution: Solution = field(repr=False)
     module: ResidualModule = field(repr=False)
+
+    @property
+    def model(self) -> Model:
+        return self.solution.model
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -49,8 +53,7 @@ class Derived:
 
     def __call__(self, points: Array) -> Array:
         points = np.asarray(points, dtype=np.float64)
-        inside = np.asarray(np.isfinite(points).all(axis=1))
-        inside[inside] = self.model.layout.domain.contains(points[inside])
+        inside = self.solution.covers(points)
         values = np.full((len(points), len(self.names)), np.nan)
         if inside.any() and self.quantities:
             kept = points[inside]
@@ -123,7 +126,7 @@ def _compiled(solution: Solution, spec: StoredSpec, expressions: Sequence[str]) 
     for quantity in quantities:
         _check_orders(quantity.title, quantity.form, quantity.reductions, solution.model)
     code = print_module(problem, stamp_for(spec.path, spec.text, (), (), None))
-    return Derived(quantities, solution.model, load_text(code, spec.path.parent))
+    return Derived(quantities, solution, load_text(code, spec.path.parent))
 
 
 def _check_orders(title: str, form: Form, reports: Sequence[Report], model: Model) -> None:

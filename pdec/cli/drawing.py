@@ -8,7 +8,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from pdec import api
+from pdec.cli.opening import open_run
 from pdec.errors import InputError
 from pdec.results.plots import checks
 from pdec.results.plots.animation import FRAMES, animate
@@ -47,7 +47,7 @@ def draw(run: Path, request: Request, out: Path) -> None:
         check_ending(out)
     elif out.suffix.lower() != ".gif":
         raise InputError(f"cannot draw {out}: an animation's name must end in .gif")
-    solution = api.load(run)
+    solution = open_run(run)
     view = checked_view(solution.layout.domain, request.at, request.times, request.resolution)
     plain = request.kind == "plot" and not (request.fields or request.expressions)
     if request.kind in ("ntk", "error", "residual", "data") or (

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pdec import api
 from pdec.cli.assignments import assignments
 from pdec.cli.completion import files, outputs
+from pdec.cli.opening import open_run
 from pdec.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,14 +62,14 @@ def evaluate(
         raise InputError(f"-o would overwrite the points in {table}; choose another name")
     if out and out.suffix.lower() in OWN_ENDINGS:
         raise InputError(f"eval writes CSV, not {out.suffix}; try -o {out.stem}.csv")
-    solution = api.load(run)
+    solution = open_run(run)
     if out:
         check_target(out, run)
     columns = columns_of(solution, expr)
     points = _read_points(solution, table) if table else _given_points(solution, at or [])
     with staged(out) if out else nullcontext(sys.stdout) as target:
         write_rows(columns, points, target)
-    if not (inside := solution.layout.domain.contains(points)).all():
+    if not (inside := solution.covers(points)).all():
         typer.echo(f"warning: {solution.describe_outside(inside)}", err=True)
 
 

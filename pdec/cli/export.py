@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from pdec import api
 from pdec.cli.assignments import assignments
 from pdec.cli.completion import outputs
 from pdec.cli.eval import Expressions, columns_of, finite
+from pdec.cli.opening import open_run
 from pdec.errors import InputError
 
 
@@ -45,7 +45,7 @@ def export(
     counts = None if resolution is None else _counts(resolution)
     fixed = assignments("--at", [pair for place in at or [] for pair in place.split(",")])
     chosen = {name: [finite("--at", name, text)] for name, text in fixed.items()}
-    solution = api.load(run)
+    solution = open_run(run)
     if times is not None:
         if (time := solution.layout.domain.time) is None:
             raise InputError(f"--times needs a time axis, and {solution.layout.name} has none")

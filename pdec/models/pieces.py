@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -59,6 +59,19 @@ def evolving_axis(layout: Layout) -> Axis | None:
     """The axis along which a model may be cut into windows: time, or an ODE's only axis."""
     axes = layout.domain.axes
     return layout.domain.time or (axes[0] if len(axes) == 1 else None)
+
+
+def partial_span(layout: Layout, pieces: Sequence[Piece]) -> Axis | None:
+    """The part of the evolving axis that the windows cover, unless that is all of it."""
+    whole = evolving_axis(layout)
+    if whole is None:
+        return None
+    spans = [axis for piece in pieces for axis in piece.basis.axes if axis.name == whole.name]
+    low = min((span.low for span in spans), default=whole.low)
+    high = max((span.high for span in spans), default=whole.high)
+    rounding = 1e-9 * (whole.high - whole.low)
+    short = low > whole.low + rounding or high < whole.high - rounding
+    return replace(whole, low=low, high=high) if short else None
 
 
 def materials_at(layout: Layout, points: Array) -> np.ndarray:

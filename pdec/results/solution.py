@@ -6,7 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, overload
 
@@ -20,6 +20,7 @@ from pdec.geometry import Axis
 from pdec.geometry.domain import Array
 from pdec.layout import Layout
 from pdec.models.model import Model
+from pdec.models.pieces import partial_span
 from pdec.results.documents import Result
 from pdec.settings import Settings
 from pdec.training.outcome import Progress
@@ -51,7 +52,12 @@ class Solution:
     def succeeded(self) -> bool:
         """The tolerance was reached, or there was none and training ran to its end."""
         ended = self.settings.tol == 0 and self.result.status in ("limit", "stalled")
-        return ended or self.result.status == "converged"
+        return (ended and self.reached is None) or self.result.status == "converged"
+
+    @cached_property
+    def reached(self) -> Axis | None:
+        """The span that has values, if an evolution stopped short of its end."""
+        return partial_span(self.layout, self.model.pieces)
 
     @overload
     def __call__(  # type: ignore[overload-overlap]
@@ -90,7 +96,7 @@ class Solution:
 
     def evaluate(self, points: Array) -> tuple[Array, NDArray[np.bool_]]:
         """Values `[n, fields]` at `points` `[n, axes]`, and which points are in the domain."""
-        inside = self._inside(points)
+        inside = self.covers(points)
         values = np.full((len(points), len(self.fields)), np.nan)
         if inside.any():
             with torch.no_grad():
@@ -101,11 +107,20 @@ class Solution:
         axes = self.layout.domain.axes
         bounds = ", ".join(f"{axis.name} in [{axis.low:g}, {axis.high:g}]" for axis in axes)
         count = f"{np.sum(~inside)} of {len(inside)} points"
-        return f"no value at {count}: outside the domain ({bounds})"
+        unreached = f", or {self._describe_unreached(self.reached)}" if self.reached else ""
+        return f"no value at {count}: outside the domain ({bounds}){unreached}"
 
     def describe_shortfall(self) -> str:
         status, advice = self.result.status, self.result.advice
+        if self.reached and not advice:
+            advice = f"There are no values {self._describe_unreached(self.reached)}."
         return f"training ended short of the tolerance ({status})" + (advice and f": {advice}")
+
+    @staticmethod
+    def _describe_unreached(span: Axis) -> str:
+        return (
+            f"beyond the span that training reached ({span.name} in [{span.low:g}, {span.high:g}])"
+        )
 
     def _repr_html_(self) -> str:
         from pdec.results.notebook import as_html
@@ -121,16 +136,22 @@ class Solution:
             )
         return [given[_folded(name)] for name in self.axes]
 
-    def _inside(self, points: Array) -> NDArray[np.bool_]:
+    def covers(self, points: Array) -> NDArray[np.bool_]:
+        """Which points are in the domain, and at a time that training reached."""
         inside = np.asarray(np.isfinite(points).all(axis=1))
         inside[inside] = self.layout.domain.contains(points[inside])
+        if span := self.reached:
+            column = self.layout.domain.index(span.name)
+            whole = self.layout.domain.axes[column]
+            along = points[:, column].clip(whole.low, whole.high)
+            inside &= (span.low <= along) & (along <= span.high)
         return inside
 
     def _traced(
         self, points: Array, given: Sequence[Any], shape: tuple[int, ...]
     ) -> tuple[Tensor, NDArray[np.bool_]]:
         """As `evaluate`, but joined to the graphs of the tensors among the `given` coordinates."""
-        axes, inside = self.layout.domain.axes, self._inside(points)
+        axes, inside = self.layout.domain.axes, self.covers(points)
         rows = torch.from_numpy(inside)
         # A spline is flat past its end, so a point that rounding put there would have no slope.
         on_axes = points[inside].clip([axis.low for axis in axes], [axis.high for axis in axes])

@@ -53,6 +53,11 @@ def export(
 
 def _export_program(columns: Columns, out: Path) -> str:
     solution = columns.solution
+    if span := solution.reached:
+        raise InputError(
+            f"training covered only {span.name} in [{span.low:g}, {span.high:g}], so there is "
+            "no whole model to write; finish the run with --resume"
+        )
     with staged(out) as draft:
         _PROGRAMS[out.suffix.lower()](solution.model, draft)
     region = solution.layout.domain.region
