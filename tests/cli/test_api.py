@@ -1,5 +1,6 @@
 import json
 import runpy
+import shutil
 
 import numpy as np
 import pytest
@@ -31,8 +32,12 @@ def test_a_saved_run_loads_as_it_was_and_a_shortfall_warns(here):
 
 def test_a_run_is_rescued_if_its_place_fails_during_training(here, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(here / "data"))
+
+    def block():
+        shutil.rmtree(here / "runs", ignore_errors=True)
+        (here / "runs").touch()
+
     with pytest.raises(pdec.InputError, match="it is saved in"):
-        block = (here / "runs").touch
         pdec.train("decay.pde", out="runs/a", on_progress=lambda _: block(), tol=1e-2, **SMALL)
     (rescued,) = here.glob("data/pdec-*/decay")
     assert pdec.load(rescued).fields == ("y",)

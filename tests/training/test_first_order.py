@@ -121,7 +121,8 @@ def test_both_phases_share_the_steps(compiled, preset):
 def test_both_phases_share_the_time(compiled, monkeypatch):
     monkeypatch.setattr(Run, "seconds", property(lambda run: float(run.steps)))
     outcome = trained(compiled(DECAY), preset="paper", time=13.5)
-    assert [(line.stage, line.step) for line in outcome.history] == [("adam", 8), ("lbfgs", 14)]
+    # A fourteenth step would end after the limit.
+    assert [(line.stage, line.step) for line in outcome.history] == [("adam", 8), ("lbfgs", 13)]
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "lbfgs"])

@@ -56,7 +56,8 @@ class Law:
         }
         if not all(each.any() for each in left.values()):
             return False
-        scale = np.zeros(len(at.points))
+        # Field by field, since their units differ.
+        scales = {read.field: np.zeros(len(at.points)) for read in self.row.reads.values()}
         for column, axis in enumerate(rows.domain.space):
             step = _STEP * axis.extent
             above, below = (
@@ -65,10 +66,10 @@ class Law:
             )
             for read in above:
                 left[read] = left.get(read, 0) - (above[read] - below[read])[:, column] / (2 * step)
-                scale += np.abs(above[read][:, column]) / axis.extent
+                scales[read.field] += np.abs(above[read][:, column]) / axis.extent
         if any(sum(read.orders) < top - 1 for read in left):
             return False
-        return all((np.abs(each) <= _SAME * scale).all() for each in left.values())
+        return all((np.abs(each) <= _SAME * scales[r.field]).all() for r, each in left.items())
 
     def outflow(self, at: Sample) -> Array:
         """The flux through the boundary that the conditions give, or NaN where they do not."""
