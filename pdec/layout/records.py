@@ -136,7 +136,7 @@ class Layout:
     `jumps` are the conditions on coordinates across which the solution is not smooth: points that
     agree in all of them are one material. `guesses` and `exact` pair a field or an unknown with
     the method that gives it. `settings` holds the `train` line as text. `switches` are the values
-    of single coordinates at which some formula changes its branch.
+    of single coordinates at which some formula changes its branch, or a spike begins or ends.
     """
 
     name: str

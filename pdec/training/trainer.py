@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from pdec.errors import InputError
+from pdec.models.pieces import partial_span
 from pdec.runtime import ResidualModule
 from pdec.runtime.curves import beyond_tables
 from pdec.settings import Settings
@@ -56,7 +57,7 @@ def train(
             name: {"value": value, "std": run.best.deviations.get(name)}
             for name, value in model.unknowns.items()
         },
-        reports_of(module, model),
+        {} if partial_span(model.layout, model.pieces) else reports_of(module, model),
         advice=beyond or advise(status, run.best, settings.tol),
     )
 

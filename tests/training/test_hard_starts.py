@@ -68,3 +68,18 @@ def test_a_vibration_that_coarse_fits_damp_away_is_not_taken_for_converged():
     result = pdec.train(pdec.compile(beam), tol=2e-2, threads=1, time=60).result
     assert result.status == "converged"
     assert result.errors["w"] < 2e-2
+
+
+def test_a_spot_between_all_points_is_not_missed(tmp_path):
+    solution = solved(
+        tmp_path,
+        """
+        space x in [0, 1], y in [0, 1]
+        field u
+        let r2 = (x - 0.3)^2 + (y - 0.6)^2
+        -lap(u) = exp(-r2/1e-6)/(pi*1e-6)
+        u = -log(r2)/(4*pi)  on boundary
+        """,
+    )
+    # Outside the spot, the field is that of a point source of the same strength.
+    assert solution(x=0.5, y=0.6)["u"] == pytest.approx(-np.log(0.2) / (2 * np.pi), rel=1e-3)
