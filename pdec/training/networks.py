@@ -23,6 +23,8 @@ from pdec.training.uncertainty import deviations
 
 _ROUND = 5
 _RACE = 5
+# The witness is called within this factor of the tolerance. The gauge's points may miss some error.
+_NEARLY, _MARGIN = 5.0, 1.5
 _ROWS_PER_WEIGHT = 4.0
 _FIRST_DAMPING = 1e-2
 # Progress is slow if this many rounds have not divided the residual by `_HEADWAY`.
@@ -89,13 +91,16 @@ class Judge:
     def _confirmed(self, estimate: float, now: Snapshot) -> float:
         """A fit must agree with the witness before it ends the run or displaces another."""
         rivals = [other.estimate for judge, other in self.run.offers.items() if judge is not self]
-        if estimate > max([self.run.settings.tol, *rivals]) or self.run.witness is None:
+        if estimate > max([_NEARLY * self.run.settings.tol, *rivals]) or self.run.witness is None:
             return estimate
         if (witness := self.run.witness()) is None:
             return estimate
         if witness.remedy:
             return math.inf
-        return max(estimate, self.gauge.snapshot(witness.model).distance(now) - witness.estimate)
+        distance = self.gauge.snapshot(witness.model).distance(now)
+        if witness.estimate <= distance:
+            return _MARGIN * distance + witness.estimate
+        return estimate
 
 
 def train_network(run: Run, collocation: Collocation, *entrants: Model) -> None:
