@@ -1,6 +1,8 @@
 """`pdec compile`."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,9 +34,10 @@ def compile_specs(
     ] = False,
 ) -> None:
     """Compile specs to PyTorch modules, generated/NAME.py."""
-    from pdec.compiler import check_target, write
+    with _uncollected():
+        from pdec.compiler import check_target, write
 
-    modules = _compile_all(specs, assignments("--set", constants), out)
+        modules = _compile_all(specs, assignments("--set", constants), out)
     if check:
         fresh = [_check(compiled, path) for path, compiled in modules.items()]
         raise typer.Exit(Exit.DONE if all(fresh) else Exit.STALE)
@@ -43,6 +46,17 @@ def compile_specs(
     for compiled in modules.values():
         typer.echo(f"wrote {write(compiled, out)}")
     remember(modules)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Nearly all that is made here lives to the end, so looking for garbage only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def compile_aloud(
