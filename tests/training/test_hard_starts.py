@@ -83,3 +83,10 @@ def test_a_spot_between_all_points_is_not_missed(tmp_path):
     )
     # Outside the spot, the field is that of a point source of the same strength.
     assert solution(x=0.5, y=0.6)["u"] == pytest.approx(-np.log(0.2) / (2 * np.pi), rel=1e-3)
+
+
+def test_a_field_is_not_claimed_to_be_known_better_than_its_data_allow():
+    spec = Path(__file__).parents[2] / "specs" / "inverse_coefficient_field.pde"
+    with pytest.warns(UserWarning, match="short of the tolerance"):
+        result = pdec.train(pdec.compile(spec), tol=1e-6, threads=1).result
+    assert max(result.errors.values()) < result.error_estimate < 1e-4

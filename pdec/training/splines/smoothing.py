@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -68,3 +69,13 @@ def priors(layout: Layout, goals: Sequence[Goal]) -> list[Goal]:
         for axis in field.axes
     ]
     return [Goal(need.field, "prior", Form("", (Probe((need,)),)), Place()) for need in needs]
+
+
+def unseen(goals: Sequence[Goal]) -> float:
+    """The error that the prior leaves between observations, however exact they are.
+
+    It straightens a field within a spacing h of each end: an error of h^2 over a share h.
+    """
+    axes = max(Counter(goal.label for goal in goals if goal.kind == "prior").values(), default=0)
+    count = sum(len(goal.observed) for goal in goals if goal.kind == "data")
+    return float(0.2 * count ** (-2.5 / axes)) if axes else 0.0

@@ -18,6 +18,7 @@ from pdec.training.splines.fronts import leakage
 from pdec.training.splines.inspection import Inspection, smooth_residual
 from pdec.training.splines.newton import Fit
 from pdec.training.splines.rows import Rows
+from pdec.training.splines.smoothing import unseen
 from pdec.training.system import System
 from pdec.training.uncertainty import deviations
 
@@ -46,6 +47,7 @@ class Jury:
         self.imbalance = 0.0
         self._smoothed = tuple(dict.fromkeys(g.label for g in goals if g.kind == "prior"))
         self._observed = any(goal.kind == "data" for goal in goals)
+        self._unseen = unseen(goals)
         self._determined = False
         self._doubts = self._imbalances = 0
 
@@ -73,7 +75,7 @@ class Jury:
             self.imbalance,
             leakage(system, fit.model, rows),
         )
-        floor = max(floor, _AT_INTERFACES if fit.model.layout.jumps else 0.0)
+        floor = max(floor, self._unseen, _AT_INTERFACES if fit.model.layout.jumps else 0.0)
         doubt = Doubt(self._smoothed) if spare < 1 else self._doubt(fit, floor)
         self._doubts = self._doubts + (found.local < _RESOLVED) if doubt.names else 0
         # A smooth residual counts for little in small cells, so a condition would get the blame.
