@@ -18,7 +18,7 @@ def switches(
     methods: Iterable[Method], constants: Sequence[Constant], domain: Domain
 ) -> tuple[tuple[str, float], ...]:
     """Where a comparison in one coordinate turns, and the flanks of narrow Gaussians."""
-    values = {constant.name: constant.value for constant in constants}
+    values = {constant.name: sympy.S.One * constant.value for constant in constants}
     axes = {axis.name: axis for axis in domain.axes}
     outputs = [output for method in methods for output in method.outputs]
     found = set()

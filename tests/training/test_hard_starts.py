@@ -90,3 +90,8 @@ def test_a_field_is_not_claimed_to_be_known_better_than_its_data_allow():
     with pytest.warns(UserWarning, match="short of the tolerance"):
         result = pdec.train(pdec.compile(spec), tol=1e-6, threads=1).result
     assert max(result.errors.values()) < result.error_estimate < 1e-4
+
+
+def test_the_exponential_of_a_constant_is_no_spike(tmp_path):
+    solution = solved(tmp_path, "time t in [0, 1]\nfield y\nconst a = 2\ny' = exp(a)\ny(0) = 0")
+    assert solution(t=1)["y"] == pytest.approx(np.exp(2), rel=1e-4)
