@@ -8,13 +8,14 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 from torch import Tensor
 
 from pdec.geometry.formula import Array
 from pdec.models.jets import Orders
 from pdec.models.model import Model, Share
 from pdec.models.stencils import Grid, columns_of
+from pdec.training.splines.pairs import Pairs, every, pairs_of
 
 # Entries of a Gram matrix: their rows, their columns and their values. Each pair comes once.
 Entries = tuple[np.ndarray, np.ndarray, Array]
@@ -49,10 +50,11 @@ class GridRows:
 
     def add_diagonal(self, out: Array) -> None:
         own = out[self.span].reshape(self.shape)
+        pairs = [pairs_of(self.grid, axis, np.equal) for axis in range(len(self.shape) - 1)]
+        places = np.ix_(*(pair.left for pair in pairs))
         for field in self._fields:
-            pairs = [(np.arange(count),) * 2 for count in self.shape[1:]]
             first, rest = self._contracted(field, field, pairs)
-            own[field] += (first @ rest).reshape(self.shape[1:])
+            own[field][places] += (first @ rest).reshape([len(pair.left) for pair in pairs])
 
     @cached_property
     def footprint(self) -> csr_array:
@@ -74,22 +76,18 @@ class GridRows:
     def gram(self, positions: np.ndarray) -> Iterator[Entries]:
         """With rows and columns numbered by `positions`."""
         for f, g in combinations_with_replacement(self._fields, 2):
-            pairs = [self._overlaps(axis) for axis in range(len(self.shape) - 1)]
-            if f == g:
-                kept = pairs[0][0] <= pairs[0][1]
-                pairs[0] = (pairs[0][0][kept], pairs[0][1][kept])
+            pairs = [pairs_of(self.grid, 0, np.less_equal if f == g else every)]
+            pairs += [pairs_of(self.grid, axis, every) for axis in range(1, len(self.shape) - 1)]
             first, rest = self._contracted(f, g, pairs)
             places = positions[self.span].reshape(self.shape)
-            left, right = (
-                places[field][(slice(None), *np.ix_(*(pair[side] for pair in pairs[1:])))].reshape(
-                    self.shape[1], -1
-                )
-                for side, field in enumerate((f, g))
-            )
+            left = places[f][:, *np.ix_(*(p.left for p in pairs[1:]))].reshape(self.shape[1], -1)
+            right = places[g][:, *np.ix_(*(p.right for p in pairs[1:]))].reshape(self.shape[1], -1)
             step = _ENTRIES_AT_ONCE // rest.shape[1] + 1
             for start in range(0, first.shape[0], step):
-                i, j = (own[start : start + step] for own in pairs[0])
-                values, rows, columns = first[start : start + step] @ rest, left[i], right[j]
+                chunk = slice(start, start + step)
+                i, j = pairs[0].left[chunk], pairs[0].right[chunk]
+                part = first if step >= first.shape[0] else first[chunk]
+                values, rows, columns = part @ rest, left[i], right[j]
                 kept = values != 0
                 if f == g:
                     kept[i == j] &= (rows <= columns)[i == j]
@@ -98,38 +96,27 @@ class GridRows:
     def _start(self, field: int) -> int:
         return int(self.span.start + field * np.prod(self.shape[1:]))
 
-    def _overlaps(self, axis: int) -> tuple[np.ndarray, np.ndarray]:
-        """The pairs of functions along an axis that share a line."""
-        lines = self.grid.lines
-        own = columns_of([lines.knots[axis]], [lines.cells[axis].unique()]).numpy().astype(int)
-        count = self.shape[axis + 1]
-        return np.divmod(np.unique(own[:, None] * count + own), count)
-
-    def _contracted(
-        self, f: int, g: int, pairs: Sequence[tuple[np.ndarray, np.ndarray]]
-    ) -> tuple[csr_array, Array]:
+    def _contracted(self, f: int, g: int, pairs: Sequence[Pairs]) -> tuple[csr_array, Array]:
         """Two factors of the Gram matrix `[pairs of the first axis, pairs of the others]`."""
-        sums: dict[tuple[Orders, Orders], Array] = {}
-        for i in np.flatnonzero(self._read[f]):
-            for j in np.flatnonzero(self._read[g]):
-                products = (self.seeds[f, :, i] * self.seeds[g, :, j]).sum(0)
-                sums[self.streams[i], self.streams[j]] = self.grid.spread(products).numpy()
+        spread = self._spread.numpy()
+        sums: dict[tuple[Orders, Orders], Array] = {
+            (self.streams[i], self.streams[j]): np.einsum(
+                "e...,e...->...", spread[f, :, i], spread[g, :, j]
+            )
+            for i in np.flatnonzero(self._read[f])
+            for j in np.flatnonzero(self._read[g])
+        }
         for axis in reversed(range(1, len(pairs))):
             before, sums = sums, {}
             for (a, b), values in before.items():
-                lines = np.moveaxis(values, axis, 0)
-                part = self._products(axis, a[-1], b[-1], pairs[axis]) @ lines.reshape(
-                    len(lines), -1
-                )
-                part = np.moveaxis(part.reshape(-1, *lines.shape[1:]), 0, axis)
+                lines = values.swapaxes(axis, 0)
+                part = pairs[axis].products((a[-1], b[-1])) @ lines.reshape(len(lines), -1)
+                part = part.reshape(-1, *lines.shape[1:]).swapaxes(0, axis)
                 key = (a[:-1], b[:-1])
                 sums[key] = sums[key] + part if key in sums else part
-        first = hstack([self._products(0, a[0], b[0], pairs[0]) for a, b in sums], format="csr")
+        first = pairs[0].products(*((a[0], b[0]) for a, b in sums))
         return first, np.concatenate([own.reshape(len(own), -1) for own in sums.values()])
 
-    def _products(
-        self, axis: int, a: int, b: int, pairs: tuple[np.ndarray, np.ndarray]
-    ) -> csr_array:
-        """`[pairs, lines]`: the products of two functions' derivatives of orders `a` and `b`."""
-        matrices = self.grid.matrices[axis].numpy()
-        return csr_array(matrices[a][pairs[0]] * matrices[b][pairs[1]])
+    @cached_property
+    def _spread(self) -> Tensor:
+        return self.grid.spread(self.seeds)
