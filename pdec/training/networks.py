@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import torch
@@ -22,7 +21,8 @@ from pdec.training.run import Candidate, Run, Spent
 from pdec.training.uncertainty import deviations
 
 _ROUND = 5
-_RACE = 5
+# An entrant has this many rounds, and more while two of them divide its residual by `_SPRINT`.
+_RACE, _SPRINT = 5, 4.0
 # The witness is called within this factor of the tolerance. The gauge's points may miss some error.
 _NEARLY, _MARGIN = 5.0, 1.5
 _ROWS_PER_WEIGHT = 4.0
@@ -113,9 +113,10 @@ def train_network(run: Run, collocation: Collocation, *entrants: Model) -> None:
         if won in (None, judge.name)
     }
     judges = list(descents)
-    for descent in descents.values() if judges[1:] else ():
-        for _ in islice(descent, _RACE):
-            pass
+    for judge in judges if judges[1:] else ():
+        for rounds, _ in enumerate(descents[judge], 1):
+            if rounds >= _RACE and _slow(judge.residuals, 2, _SPRINT):
+                break
         if run.converged:
             return
     winner = min(judges, key=lambda judge: min(judge.residuals, default=math.inf))
