@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,8 +16,7 @@ from pdec.models.embeddings import EMBEDDINGS, Embedding, centres_along
 from pdec.models.model import Model, Piece
 from pdec.models.network import Network, weight_count
 from pdec.settings import Settings
-from pdec.training.balance import survey
-from pdec.training.goals import goals_of
+from pdec.training.goals import Block
 from pdec.training.scales import Scales
 from pdec.training.starting import constants_of, guessed, kinds_of_piece
 
@@ -35,8 +34,10 @@ _ROOM = {"auto": 12_000, "cpu": 12_000, "cuda": 24_000}
 _LARGEST = 2_000_000
 
 
-def first_model(scales: Scales, settings: Settings, rng: np.random.Generator) -> Model:
-    module, layout = scales.module, scales.module.layout
+def first_model(
+    scales: Scales, survey: Sequence[Block], settings: Settings, rng: np.random.Generator
+) -> Model:
+    layout = scales.module.layout
     pieces = [
         Piece(
             _network(axes, len(names), scales.rates, settings, rng),
@@ -45,7 +46,7 @@ def first_model(scales: Scales, settings: Settings, rng: np.random.Generator) ->
             tuple(scales.sizes[name] for name in names),
             material,
         )
-        for axes, names, material in kinds_of_piece(layout, survey(module, goals_of(module)))
+        for axes, names, material in kinds_of_piece(layout, survey)
     ]
     started = tuple(_at_guess(piece, scales) for piece in pieces)
     return Model(layout, started, tuple(scales.sizes.values()), constants_of(scales))

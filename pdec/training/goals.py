@@ -132,6 +132,12 @@ class Block:
         return (values - self.targets) * self.weights
 
 
+def by_block(blocks: Sequence[Block], rows: Array) -> list[tuple[Block, Array]]:
+    """Each block with its own part of a vector over all of their rows."""
+    ends = np.cumsum([block.rows for block in blocks])
+    return list(zip(blocks, np.split(rows, ends[:-1]), strict=True))
+
+
 @dataclass(frozen=True, eq=False)
 class Pool:
     """Fresh points of one goal, with a model's squared residual `[n]` on them."""

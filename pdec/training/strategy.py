@@ -89,7 +89,7 @@ def _splines(run: Run, scales: Scales, blocks: Sequence[Block]) -> Iterator[None
 
 def _network(run: Run, scales: Scales, blocks: Sequence[Block], witness: Witness) -> None:
     run.witness = witness
-    models = [first_model(scales, own, run.rng) for own in _entrants(run.settings)]
+    models = [first_model(scales, blocks, own, run.rng) for own in _entrants(run.settings)]
     paper = run.settings.preset == "paper"
     collocation = (PaperCollocation if paper else Collocation)(run, scales, blocks)
     models = [(unscaled(model) if paper else model).to(run.device) for model in models]

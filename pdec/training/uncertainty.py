@@ -9,7 +9,7 @@ import numpy as np
 
 from pdec.geometry.formula import Array
 from pdec.models.model import Model
-from pdec.training.goals import Block, Goal
+from pdec.training.goals import Block, Goal, by_block
 
 # For a load b on the weights: J (J'J)^-1 b.
 Respond = Callable[[Array], Array]
@@ -33,9 +33,8 @@ def _variances(blocks: Sequence[Block], residual: Array, unknowns: int) -> Array
     """Each row's, stated or else seen in its column's misfit. `None` if nothing shows them."""
     variances, weights = np.zeros(len(residual)), np.zeros(len(residual))
     rows: dict[Goal, list[np.ndarray]] = {}
-    for block, end in zip(blocks, np.cumsum([block.rows for block in blocks]), strict=True):
+    for block, own in by_block(blocks, np.arange(len(residual))):
         if block.goal.kind == "data":
-            own = np.arange(end - block.rows, end)
             weights[own] = block.weights.cpu().numpy().ravel()
             rows.setdefault(block.goal, []).append(own)
     count = sum(len(goal.observed) for goal in rows)

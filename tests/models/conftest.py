@@ -9,7 +9,9 @@ from pdec.models.embeddings import EMBEDDINGS
 from pdec.models.functions import ACTIVATIONS
 from pdec.runtime.loading import load_text
 from pdec.settings import KERNELS, Settings
+from pdec.training.balance import survey
 from pdec.training.design import first_model
+from pdec.training.goals import goals_of
 from pdec.training.scales import Scales
 
 SPECS = {
@@ -62,7 +64,8 @@ def _build(name, **options):
     sizes = {name: 1.7 + k for k, name in enumerate(names)}
     rates = {axis.name: 2.0 for axis in module.layout.domain.axes}
     settings = Settings(**{"features": 6, "layers": (4, 3), **options})
-    model = first_model(Scales(module, offsets, sizes, {}, rates), settings, rng)
+    scales = Scales(module, offsets, sizes, {}, rates)
+    model = first_model(scales, survey(module, goals_of(module)), settings, rng)
     # Fresh weights hold zeros and equal values, behind which a wrong term could hide.
     noise = torch.from_numpy(rng.normal(size=len(model.weights)))
     return module, model.with_weights(model.weights + 0.2 * noise)

@@ -60,7 +60,7 @@ def posed(module, kind=Collocation, **options):
     blocks = survey(module, goals_of(module))
     scales = with_rates(derive_scales(module, blocks), blocks)
     run = Run(module, settings, Workers(), torch.device("cpu"), rng)
-    return kind(run, scales, blocks), first_model(scales, settings, rng)
+    return kind(run, scales, blocks), first_model(scales, blocks, settings, rng)
 
 
 @pytest.mark.parametrize("embedding", ["none", "fourier", "sinusoidal", "rbf-p", "rbf-compact"])
@@ -175,7 +175,8 @@ def test_uneven_points_have_fewer_values_of_the_last_coordinate(compiled, kind):
 def test_the_tangent_kernel_of_a_straight_line(compiled):
     module = compiled(DECAY)
     scales = with_rates(derive_scales(module, blocks := survey(module, goals_of(module))), blocks)
-    line = first_model(scales, Settings(layers=(), embedding="none"), np.random.default_rng(0))
+    bare = Settings(layers=(), embedding="none")
+    line = first_model(scales, blocks, bare, np.random.default_rng(0))
     equation, start = (s.eigenvalues for s in spectra(module, unscaled(line)))
     # With y = a + b z and z = 2t - 1, the residuals are a + b (2 + z) and a - b - 1.
     assert equation == pytest.approx(np.linalg.eigvalsh([[1, 2], [2, 13 / 3]])[::-1], rel=2e-2)

@@ -16,7 +16,7 @@ from pdec.geometry.formula import Array
 from pdec.layout import Need
 from pdec.models.model import Model
 from pdec.runtime.forms import Site
-from pdec.training.goals import Block, Pool
+from pdec.training.goals import Block, Pool, by_block
 from pdec.training.run import Run
 from pdec.training.scales import Lengths
 from pdec.training.splines.mesh import Mesh
@@ -74,8 +74,7 @@ def smooth_residual(
     meshes agree ever better on the wrong answer, and this is what stays large.
     """
     sums: dict[object, Array] = {}
-    parts = np.split(residual, np.cumsum([block.rows for block in blocks])[:-1])
-    for block, own in zip(blocks, parts, strict=True):
+    for block, own in by_block(blocks, residual):
         if block.goal.kind == "equation":
             terms = (rows.scales.typical(block.placed, lengths) * block.weights).numpy()
             waves = _long_waves(rows, block.sample.points)
@@ -92,8 +91,7 @@ def modal_squares(rows: Rows, blocks: Sequence[Block], residual: Array, column: 
     vibration that the cells cannot follow, and that least squares has damped away.
     """
     knots, squares = rows.mesh.knots[column], np.zeros(rows.mesh.knots[column].cells)
-    parts = np.split(residual, np.cumsum([block.rows for block in blocks])[:-1])
-    for block, own in zip(blocks, parts, strict=True):
+    for block, own in by_block(blocks, residual):
         if block.goal.kind != "equation" or not block.sample.weights.all():
             continue
         lines, on_line = np.unique(block.sample.points[:, column], return_inverse=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pdec.geometry.formula import Array
-from pdec.training.goals import Block, Goal
+from pdec.training.goals import Block, Goal, by_block
 from pdec.training.noise import first_noises
 from pdec.training.scales import Scales
 
@@ -46,8 +46,7 @@ class Trust:
         """Refined by a fit's residual on `blocks`. `error` is the part that its mesh explains."""
         if not self.noises:
             return self
-        parts = np.split(residual, np.cumsum([block.rows for block in blocks])[:-1])
-        pairs = list(zip(blocks, parts, strict=True))
+        pairs = by_block(blocks, residual)
         misfits = {g: _rms([own for b, own in pairs if b.goal is g]) for g in self.noises}
         pooled = _rms([own for block, own in pairs if block.goal in self.noises])
         told = [own.noise * self.weights[own] for own in self.noises if own.noise is not None]
