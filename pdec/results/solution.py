@@ -52,7 +52,8 @@ class Solution:
     def succeeded(self) -> bool:
         """The tolerance was reached, or there was none and training ran to its end."""
         ended = self.settings.tol == 0 and self.result.status in ("limit", "stalled")
-        return (ended and self.reached is None) or self.result.status == "converged"
+        fitted = bool(self.history) and self.reached is None
+        return (ended and fitted) or self.result.status == "converged"
 
     @cached_property
     def reached(self) -> Axis | None:
@@ -114,6 +115,8 @@ class Solution:
         status, advice = self.result.status, self.result.advice
         if self.reached and not advice:
             advice = f"There are no values {self._describe_unreached(self.reached)}."
+        if not (self.history or advice):
+            advice = "No fit was finished, so the values are only the first guess."
         return f"training ended short of the tolerance ({status})" + (advice and f": {advice}")
 
     @staticmethod

@@ -66,3 +66,10 @@ def test_a_directly_built_module_finds_its_files_and_records_its_constants(here,
     assert solution(t=1)["y"] == pytest.approx(np.exp(-3), abs=1e-4)
     assert json.loads((here / "run/inputs.json").read_text())["overrides"] == {"k": "3.0"}
     assert (here / "run/spec/data/decay.csv").is_file()
+
+
+@pytest.mark.parametrize("flags", [{}, SMALL])
+def test_a_run_that_finished_no_fit_is_no_success_even_without_a_tolerance(here, flags):
+    with pytest.warns(UserWarning, match="only the first guess"):
+        solution = pdec.train("rod.pde", tol=0, time=1e-9, **flags)
+    assert not solution.succeeded
