@@ -1,8 +1,6 @@
 """`pdec compile`."""
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +9,7 @@ import typer
 from pdec.cli.assignments import SetOption, assignments
 from pdec.cli.completion import files
 from pdec.cli.exits import Exit
+from pdec.cli.garbage import uncollected
 from pdec.cli.recent import remember
 from pdec.errors import InputError
 
@@ -34,7 +33,7 @@ def compile_specs(
     ] = False,
 ) -> None:
     """Compile specs to PyTorch modules, generated/NAME.py."""
-    with _uncollected():
+    with uncollected():
         from pdec.compiler import check_target, write
 
         modules = _compile_all(specs, assignments("--set", constants), out)
@@ -46,17 +45,6 @@ def compile_specs(
     for compiled in modules.values():
         typer.echo(f"wrote {write(compiled, out)}")
     remember(modules)
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Nearly all that is made here lives to the end, so looking for garbage only costs time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def compile_aloud(

@@ -10,6 +10,7 @@ import typer
 from pdec.cli.assignments import SetOption, assignments
 from pdec.cli.completion import choices, files
 from pdec.cli.exits import Exit
+from pdec.cli.garbage import uncollected
 from pdec.cli.recent import last_compiled
 from pdec.errors import InputError
 from pdec.settings import CHOICES, NAMES, Settings, parse
@@ -116,10 +117,10 @@ def _from_source(
 ) -> "Job":
     from pdec.cli.source import find_source
 
-    source = find_source(problem, overrides)
-
-    # Only now, so that a mistake in the spec is reported without the wait for torch.
-    from pdec.results.job import prepare
+    with uncollected():
+        source = find_source(problem, overrides)
+        # Only now, so that a mistake in the spec is reported without the wait for torch.
+        from pdec.results.job import prepare
 
     module = source.load()
     job = prepare(module, flags, out or Path("runs") / module.layout.name, resume)
@@ -141,7 +142,8 @@ def _train(job: "Job") -> Exit:
     ):
         solution = job.run(show, lambda words: typer.echo(f"warning: {words}", err=True))
     summarise(solution)
-    leave_picture(solution, job.module)
+    with uncollected():
+        leave_picture(solution, job.module)
     if solution.result.status == "interrupted":
         return Exit.INTERRUPTED
     return Exit.DONE if solution.succeeded else Exit.SHORT
