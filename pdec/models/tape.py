@@ -92,14 +92,16 @@ class Tape:
 
     def product(self, a: Jet, b: Jet) -> Jet:
         """Feature by feature. Either may have a width of one."""
+        # A closure that held the tape would keep its jets alive until the next garbage collection.
+        algebra = self.algebra
 
         def reverse(adjoint: Tensor, jacobian: Tensor) -> list[Tensor | None]:
             return [
-                None if own.step is None else self.algebra.adjoint(other.data[:, None], adjoint)
+                None if own.step is None else algebra.adjoint(other.data[:, None], adjoint)
                 for own, other in ((a, b), (b, a))
             ]
 
-        return self._record(self.algebra.product(a.data, b.data), [a, b], reverse)
+        return self._record(algebra.product(a.data, b.data), [a, b], reverse)
 
     def total(self, x: Jet) -> Jet:
         """The sum of the features."""

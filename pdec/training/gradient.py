@@ -36,7 +36,8 @@ def _of_block(system: System, model: Model, unknowns: dict[str, Tensor], block: 
     total = residual.new_zeros(model.starts[-1] + len(model.constants) + 1)
     *parts, rest = total.tensor_split(model.starts[1:])
 
-    def add(found: Partials, pull: Tensor) -> None:
+    pending = [(found, residual * block.weights)]
+    for found, pull in pending:
         for site, slopes in zip(found.placed.sites, found.by_site, strict=True):
             slopes = (slopes * pull[:, None]).sum(0, keepdim=True)
             for share, tape in zip(system.shares(site), tapes[site], strict=True):
@@ -47,8 +48,6 @@ def _of_block(system: System, model: Model, unknowns: dict[str, Tensor], block: 
             rest[k] += (found.by_unknown[:, k] * pull).sum() * constant.slope
         for nodes, slopes, inner in found.integrals():
             sums = pull.new_zeros(nodes.count).index_add_(0, nodes.groups, (slopes * pull).sum(0))
-            add(inner, (sums[nodes.owners] * nodes.weights)[None])
-
-    add(found, residual * block.weights)
+            pending.append((inner, (sums[nodes.owners] * nodes.weights)[None]))
     rest[-1] = residual.square().sum()
     return total
