@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from pdec.models.model import Model
 from pdec.training.goals import Block
@@ -15,14 +14,23 @@ from pdec.training.splines.evolution import Evolution
 from pdec.training.splines.ladder import Ladder
 from pdec.training.splines.refining import widths_for
 from pdec.training.splines.start import first_mesh, first_model
-from pdec.training.splines.windows import Breakdown, March, Window
+from pdec.training.splines.windows import (
+    Breakdown,
+    March,
+    Window,
+    joined,
+    local_error,
+    total_leakage,
+)
 
 # By the number of axes.
 _FIRST_AIM = {1: 1e-5, 2: 1e-3, 3: 1e-2, 4: 1e-2}
 _SHORTEN = "If the solution does blow up there, end the span before it."
 _LEAST_AIM, _ROUNDING = 1e-15, 1e-13
 # How much smaller the next aim is. Near the tolerance, short strides give a sharper estimate.
-_SHORT_STRIDE, _STRIDE, _LONG_STRIDE, _FAR = 2.0, 8.0, 40.0, 300.0
+_SHORT_STRIDE, _STRIDE, _LONG_STRIDE, _FAR = 2.0, 8.0, 40.0, 30.0
+# With no estimate yet, the error is taken to be this many times its floor.
+_ABOVE_FLOOR = 10.0
 
 
 def solve_by_windows(
@@ -48,21 +56,15 @@ def solve_by_windows(
                 windows.append(window)
                 watch(window)
                 run.tell("windows", window.loss, len(window.model.weights), window.rows)
-        except Breakdown as failure:
+        except (Breakdown, TooLarge, Spent, KeyboardInterrupt) as failure:
             if guide is None:
-                partial = Candidate(_joined(whole, windows), trouble=str(failure), remedy=_SHORTEN)
-                run.offer(ladder, partial)
-            return
-        except (TooLarge, Spent, KeyboardInterrupt):
-            if guide is None:
-                words = _unfinished(evolution, windows)
-                run.offer(ladder, Candidate(_joined(whole, windows), trouble=words))
+                run.offer(ladder, _unfinished(evolution, whole, windows, failure))
+            if isinstance(failure, Breakdown):
+                return
             raise
-        guide = _joined(whole, windows)
-        local = math.hypot(*(window.local for window in windows))
+        guide, local = joined(whole, windows), local_error(windows)
         worst = max(windows, key=lambda window: window.local)
-        leaks = sum(math.sqrt(window.leakage) for window in windows) ** 2
-        floor = max(local, leaks, *(window.slack for window in windows))
+        floor = max(local, total_leakage(windows), *(window.slack for window in windows))
         reached = max(float(own.max()) for window in windows for own in window.errors)
         ladder.climb(Candidate(guide, floor, worst.trouble), max(local, reached))
         if not ladder.close:
@@ -70,7 +72,8 @@ def solve_by_windows(
         if any(window.cramped for window in windows):
             return
         scales = scales.resized(ladder.sizes(scales, grow=False))
-        far = _FAR * run.settings.tol < ladder.estimate < math.inf and len(mesh.knots) < 3
+        error = ladder.estimate if ladder.estimate < math.inf else _ABOVE_FLOOR * floor
+        far = error > _FAR * run.settings.tol and len(mesh.knots) < 3
         aim = min(aim, max(reached, _ROUNDING) / 2) / (
             _SHORT_STRIDE if ladder.close else _LONG_STRIDE if far else _STRIDE
         )
@@ -81,11 +84,11 @@ def solve_by_windows(
         )
 
 
-def _joined(whole: Model, windows: Sequence[Window]) -> Model:
-    pieces = tuple(piece for window in windows for piece in window.model.pieces)
-    return replace(whole, pieces=pieces or whole.pieces)
-
-
-def _unfinished(evolution: Evolution, windows: Sequence[Window]) -> str:
+def _unfinished(
+    evolution: Evolution, whole: Model, windows: Sequence[Window], failure: BaseException
+) -> Candidate:
+    if isinstance(failure, Breakdown):
+        return Candidate(joined(whole, windows), trouble=str(failure), remedy=_SHORTEN)
     reached = windows[-1].end if windows else evolution.start
-    return f"The solution was followed only as far as {evolution.axis.name} = {reached:.6g}."
+    words = f"The solution was followed only as far as {evolution.axis.name} = {reached:.6g}."
+    return Candidate(joined(whole, windows), trouble=words)

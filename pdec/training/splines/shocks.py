@@ -19,7 +19,14 @@ from pdec.training.splines.ladder import Ladder
 from pdec.training.splines.marching import solve_by_windows
 from pdec.training.splines.start import first_mesh, first_model
 from pdec.training.splines.tracking import Tracking, end_derivatives
-from pdec.training.splines.windows import Breakdown, March, Window
+from pdec.training.splines.windows import (
+    Breakdown,
+    March,
+    Window,
+    joined,
+    local_error,
+    total_leakage,
+)
 
 # Viscosity over (wave speed x the distance that waves travel), in the first pass; and its fall.
 _FIRST, _STRIDE, _LEAST = 1e-2, 3.0, 1e-7
@@ -72,10 +79,9 @@ def _vanishing(
                 yield
         except Breakdown:
             return
-        joined = replace(whole, pieces=tuple(p for own in windows for p in own.model.pieces))
-        leaks = sum(math.sqrt(window.leakage) for window in windows) ** 2
-        floor = max(leaks, math.hypot(*(window.local for window in windows)))
-        ladder.climb(Candidate(joined, floor, _SMEARED, remedy=_SLOW), math.sqrt(share))
+        floor = max(total_leakage(windows), local_error(windows))
+        smeared = Candidate(joined(whole, windows), floor, _SMEARED, remedy=_SLOW)
+        ladder.climb(smeared, math.sqrt(share))
         yield
         moments = [replace(windows[0], end=evolution.start), *windows]
         before, steepest = steepest, max(_steepness(own, reach) for own in moments)

@@ -64,6 +64,19 @@ class Window:
     cramped: bool = False
 
 
+def joined(whole: Model, windows: Sequence[Window]) -> Model:
+    pieces = tuple(piece for window in windows for piece in window.model.pieces)
+    return replace(whole, pieces=pieces or whole.pieces)
+
+
+def local_error(windows: Sequence[Window]) -> float:
+    return math.hypot(*(window.local for window in windows))
+
+
+def total_leakage(windows: Sequence[Window]) -> float:
+    return sum(math.sqrt(window.leakage) for window in windows) ** 2
+
+
 @dataclass(frozen=True, eq=False)
 class March:
     """`guide` is an earlier pass, from which each window starts while the two agree."""
@@ -146,7 +159,9 @@ class March:
         if not alone:
             modal = modal_squares(rows, system.blocks, fit.residual, self.column)
             squares[self.column] = np.maximum(squares[self.column], modal)
-        errors = [weight * own for own in errors_of(squares, mesh, 0.0 if alone else 0.5)]
+        # An error in a thin front displaces it, so after the start each slab counts in full.
+        locality = 0.0 if alone or last else 0.5
+        errors = [weight * own for own in errors_of(squares, mesh, locality)]
         local, loss = math.sqrt(share) * found.local, fit.loss / system.rows
         words = trouble(mesh.domain, found.pools)
         window = Window(
