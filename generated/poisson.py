@@ -14,7 +14,7 @@ from pdec.geometry.solids import Box, Ellipsoid
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 2
+FORMAT = 3
 DIGESTS = ()
 
 

@@ -19,7 +19,7 @@ from pdec.symbolic.reading import START, read
 from pdec.symbolic.reports import lower_report
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.soundness.vetting import vet
-from pdec.symbolic.switches import switches
+from pdec.symbolic.switches import with_switches
 from pdec.symbolic.viscosity import with_viscosity
 from pdec.tables import read_text
 
@@ -84,7 +84,6 @@ def _lower(name: str, model: Model, scope: Scope, errors: Errors) -> tuple[Layou
         unknowns=model.unknowns,
         observations=tuple(observations),
         jumps=jumps,
-        switches=switches(stated, scope.constants, domain),
         reports=tuple(reports),
         guesses=_answers("guess", model.guesses, lowering, errors),
         exact=_answers("exact", model.exact, lowering, errors),
@@ -93,7 +92,7 @@ def _lower(name: str, model: Model, scope: Scope, errors: Errors) -> tuple[Layou
         settings=model.settings,
         notes=data_notes(model.data),
     )
-    return layout, lowering
+    return with_switches(layout, stated, scope.constants), lowering
 
 
 def _answers(

@@ -3,20 +3,80 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import sympy
 
 from pdec.geometry import Domain
+from pdec.layout import Layout
 from pdec.symbolic.problem import Constant, Method
+from pdec.symbolic.spikes import Spike, spikes
 
 _MOST, _MOST_OPERATIONS = 200, 60
 # A Gaussian is narrow below this share of its axis, and ends this many deviations from its peak.
 _NARROW, _FLANK = 0.004, 4.0
+# The cells in a spike below this share of its axis could never be refined to show their error.
+_FINEST, _FINEST_ON_A_LINE = 8e-5, 1.5e-6
+
+Walls = set[tuple[str, float]]
 
 
-def switches(
-    methods: Iterable[Method], constants: Sequence[Constant], domain: Domain
-) -> tuple[tuple[str, float], ...]:
+def with_switches(
+    layout: Layout, methods: Sequence[Method], constants: Sequence[Constant]
+) -> Layout:
+    """With walls round the spikes that stand still, and the other spikes' statements named."""
+    stated = _stated(methods, constants, layout.domain)
+    walls, elusive = stated if len(stated) <= _MOST else set(), []
+    values = {constant.name: constant.value for constant in constants}
+    fixed = {term.form.method: dict(term.place.fixed) for term in layout.terms}
+    for method in methods:
+        given = values | fixed.get(method.name, {})
+        found = [own for out in method.outputs for own in spikes(out, layout.domain.axes, given)]
+        found = [spike for spike in found if not (spike.flanks and _is_fenced(spike, walls))]
+        followed = all(_can_be_followed(spike, layout.domain) for spike in found)
+        if followed and len(more := _fenced(found, walls)) <= _MOST:
+            walls = more
+        else:
+            elusive.append(method.source)
+    axes = {axis.name: axis for axis in layout.domain.axes}
+    inside = sorted((name, at) for name, at in walls if axes[name].low < at < axes[name].high)
+    return replace(layout, switches=tuple(inside), elusive=tuple(dict.fromkeys(elusive)))
+
+
+def _can_be_followed(spike: Spike, domain: Domain) -> bool:
+    axis = domain.axes[domain.index(spike.axis)]
+    least = 0.0 if axis.kind == "time" else _FINEST if len(domain.axes) > 1 else _FINEST_ON_A_LINE
+    return bool(spike.flanks) and spike.width > least * axis.extent
+
+
+def _fenced(found: Sequence[Spike], walls: Walls) -> Walls:
+    """With a wall at each kink, then at each flank, that has none near it yet."""
+    found = sorted(found, key=lambda own: own.width)
+    wanted = [(own.axis, at, own.width / 100) for own in found for at in own.kinks]
+    for own in found:
+        middle = (own.flanks[0] + own.flanks[1]) / 2
+        wanted += [(own.axis, at, 0.55 * abs(at - middle)) for at in own.flanks]
+    walls = set(walls)
+    for axis, at, room in wanted:
+        if len(walls) <= _MOST and all(name != axis or abs(at - old) > room for name, old in walls):
+            walls.add((axis, at))
+    return walls
+
+
+def _is_fenced(spike: Spike, walls: Walls) -> bool:
+    """Whether two walls stand on its flanks already, and it has no long tail or kink besides."""
+    low, high = spike.flanks[0] - spike.width, spike.flanks[1] + spike.width
+    near = [at for name, at in walls if name == spike.axis and low < at < high]
+    met = all(any(abs(at - kink) < spike.width / 100 for at in near) for kink in spike.kinks)
+    return (
+        len(near) > 1
+        and max(near) - min(near) > spike.width / 8
+        and met
+        and max(spike.flanks) < high
+    )
+
+
+def _stated(methods: Iterable[Method], constants: Sequence[Constant], domain: Domain) -> Walls:
     """Where a comparison in one coordinate turns, and the flanks of narrow Gaussians."""
     values = {constant.name: sympy.S.One * constant.value for constant in constants}
     axes = {axis.name: axis for axis in domain.axes}
@@ -30,7 +90,7 @@ def switches(
             if axis := axes.get(x.name):
                 places = _flanks(inner, x, axis.extent) if bump else _roots(inner, x)
                 found |= {(axis.name, at) for at in places if axis.low < at < axis.high}
-    return tuple(sorted(found)) if len(found) <= _MOST else ()
+    return found
 
 
 def _flanks(exponent: sympy.Expr, x: sympy.Symbol, extent: float) -> Iterator[float]:

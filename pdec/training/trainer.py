@@ -17,6 +17,7 @@ from pdec.training.outcome import Outcome, Progress, Status
 from pdec.training.reports import reports_of
 from pdec.training.run import Candidate, Checkpoint, Run, Spent
 from pdec.training.strategy import solve
+from pdec.training.unmet import unmet_spikes
 from pdec.training.workers import hired
 
 
@@ -45,13 +46,15 @@ def train(
         on_checkpoint(run.checkpoint())
     model = run.best.model.to("cpu")
     beyond = beyond_tables(module, lambda s: model.derivatives(s.needs, s.points), model.unknowns)
+    unmet = unmet_spikes(model)
+    beyond = unmet or beyond
     status = "stalled" if beyond and status == "converged" else status
     return Outcome(
         model,
         status,
         run.age,
         run.steps,
-        run.best.estimate,
+        max(run.best.estimate, 1.0) if unmet else run.best.estimate,
         tuple(run.history),
         {
             name: {"value": value, "std": run.best.deviations.get(name)}

@@ -21,6 +21,8 @@ _GRADING = 0.45
 _SAMPLES = 8
 _LEAST_CELLS = 2
 _THIN = 0.02
+# Beside walls this close, no cell is more than so many times as wide as its neighbour.
+_SPIKE, _ABRUPT = 2e-3, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,15 @@ class Mesh:
             for knots, walls, own in zip(self.knots, self.walls, widths, strict=True)
         ]
         return replace(self, knots=tuple(knots))
+
+    def finer_in_spikes(self, widths: Sequence[Array], factor: float) -> list[Array]:
+        """A spike's cells hold little error, but fits that kept them would share a wrong source."""
+        finer = []
+        for knots, walls, own in zip(self.knots, self.walls, widths, strict=True):
+            gaps = np.diff(walls)[np.searchsorted(walls, knots.middles) - 1]
+            within = gaps < _SPIKE * (walls[-1] - walls[0])
+            finer.append(np.where(within, np.minimum(own, knots.widths / factor), own))
+        return finer
 
     def with_breaks(self, column: int, breaks: Array, domain: Domain, walls: Array) -> Mesh:
         """Over another span of one axis."""
@@ -103,7 +114,20 @@ def _spaced(knots: Knots, walls: Array, widths: Array) -> Array:
         thin = wall - breaks[-1][0] < _THIN * (walls[-1] - walls[0])
         cells = max(math.ceil(end - start - 0.01), knots.degree if thin else 0, least)
         breaks += [np.interp(np.linspace(start, end, cells + 1)[1:-1], total, edges), wall[None]]
-    return np.concatenate(breaks)
+    spiked = np.diff(walls).min() < _SPIKE * (walls[-1] - walls[0])
+    return _eased(np.concatenate(breaks)) if spiked else np.concatenate(breaks)
+
+
+def _eased(breaks: Array) -> Array:
+    """With cells that widen step by step from each much smaller one."""
+    while True:
+        widths = np.diff(breaks)
+        after = (breaks[1:-1] + _ABRUPT / 2 * widths[:-1])[widths[1:] > _ABRUPT * widths[:-1]]
+        before = (breaks[1:-1] - _ABRUPT / 2 * widths[1:])[widths[:-1] > _ABRUPT * widths[1:]]
+        # One side at a time, so that two new breaks never meet in one cell.
+        if not len(more := after if len(after) else before):
+            return breaks
+        breaks = np.union1d(breaks, more)
 
 
 def _graded(x: Array, widths: Array) -> Array:

@@ -24,6 +24,8 @@ _GROWTH = {1: 1.4, 2: 2.1, 3: 2.4, 4: 2.6}
 _DECADES, _LEAST_DECADES = 1.7, 0.15
 _LEAST_REFINEMENT, _EVERYWHERE = 0.6, 1.3
 _SHORT = 1.12
+# Enough that the error left at a cusp is a small share of the move. On one axis all cells shrink.
+_IN_SPIKES = 1.7
 _FINEST = 1e-7
 
 
@@ -93,7 +95,10 @@ def finer_mesh(
 
     def aiming(power: float) -> Mesh:
         least = _EVERYWHERE if everywhere else _LEAST_REFINEMENT
-        return mesh.with_widths(widths_for(mesh, errors, 10**power, least))
+        widths = widths_for(mesh, errors, 10**power, least)
+        return mesh.with_widths(
+            mesh.finer_in_spikes(widths, _IN_SPIKES if len(widths) > 1 else 1.0)
+        )
 
     if short and affordable(finer := mesh.with_widths([k.widths / _SHORT for k in mesh.knots])):
         return finer

@@ -1,0 +1,163 @@
+"""Features of a formula that are narrow enough to lie between all points.
+
+Each sits where the argument of some nonlinear function is nearest to zero. The argument is broad
+however narrow the feature is, so Newton's method finds that place from anywhere.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import sympy
+
+from pdec.geometry import Axis
+from pdec.geometry.formula import Array
+from pdec.symbolic.descent import descended
+from pdec.symbolic.profiles import OFFSETS, Bumps, Values, bumps, operands
+
+_SATURATING = (
+    sympy.exp, sympy.tanh, sympy.cosh, sympy.sinh, sympy.sech, sympy.erf, sympy.erfc, sympy.atan,
+)  # fmt: skip
+_KINKED = (sympy.Abs, sympy.sign, sympy.Heaviside, sympy.log)
+_CHOOSING = (sympy.Rel, sympy.Min, sympy.Max)
+_STARTS, _STARTS_ON_A_LINE, _MOST_LINES, _MOST_AXES = 48, 512, 0.6, 4
+# An argument that stays below this is too gentle for its function to make a spike.
+_STEEP = 30.0
+# The radius, as a share of the axis, below which points may miss a sheet, and a spot.
+_SHEET, _SPOT = 3e-4, 0.012
+_WIDENING, _LEAST_REACH = 8.0, 2e-7
+
+
+@dataclass(frozen=True)
+class Spike:
+    """Most of it lies within `width`, between the first two `flanks`; the rest fence in its tails.
+
+    One that moves or is curved has no flanks.
+    """
+
+    axis: str
+    width: float
+    flanks: tuple[float, ...] = ()
+    kinks: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Box:
+    """The axes that an argument reads. Points `[..., axes]` are in shares of them."""
+
+    axes: tuple[Axis, ...]
+    constants: Mapping[str, float]
+
+    def values(self, points: Array) -> Values:
+        columns = {a.name: a.low + a.extent * points[..., k] for k, a in enumerate(self.axes)}
+        return Values(columns, self.constants)
+
+
+def spikes(output: sympy.Expr, axes: Sequence[Axis], constants: Mapping[str, float]) -> list[Spike]:
+    """`constants` include the coordinates that are fixed where the formula holds."""
+    found: list[Spike] = []
+    arguments = sorted(set(_arguments(output)), key=sympy.default_sort_key)
+    free = [axis for axis in axes if axis.name not in constants]
+    read = {symbol.name for symbol in output.free_symbols} if arguments else set()
+    narrow = _SPOT if sum(axis.name in read for axis in free) > 1 else _SHEET
+    for argument, least, node in arguments:
+        names = {symbol.name for symbol in argument.free_symbols} - set(constants)
+        box = _Box(tuple(axis for axis in free if axis.name in names), constants)
+        with np.errstate(all="ignore"):
+            if 0 < len(names) == len(box.axes) and len(seeds := _seeds(argument, least, box)):
+                kinked = isinstance(node, _KINKED + _CHOOSING) or _has_root(argument)
+                for column, axis in enumerate(box.axes[:_MOST_AXES]):
+                    seen = _bumps(output, node, box, seeds, column)
+                    found += _gathered(seen, seeds[:, column], axis, narrow, len(names) < 2, kinked)
+    return found
+
+
+def _arguments(output: sympy.Expr) -> Iterator[tuple[sympy.Expr, float, sympy.Basic]]:
+    """Each with the size that it must reach to matter, and its function."""
+    for node in output.atoms(sympy.Function, sympy.Pow, *_CHOOSING):
+        if isinstance(node, _SATURATING):
+            yield node.args[0], _STEEP, node
+        elif isinstance(node, _KINKED):
+            yield node.args[0], 0.0, node
+        elif isinstance(node, _CHOOSING):
+            for k, first in enumerate(node.args):
+                yield from ((first - second, 0.0, node) for second in node.args[:k])
+        elif node.is_Pow:
+            if not node.exp.is_Number:
+                yield node.exp, 0.0, node
+            if not (node.exp.is_Number and 0 < node.exp < _STEEP):
+                yield node.base, 0.0, node
+            if not (node.exp.is_Number and abs(node.exp) < _STEEP):
+                yield 1 - abs(node.base), 0.0, node
+
+
+def _has_root(argument: sympy.Expr) -> bool:
+    return any(power.exp == sympy.S.Half for power in argument.atoms(sympy.Pow))
+
+
+def _seeds(argument: sympy.Expr, least: float, box: _Box) -> Array:
+    """Points at which the argument's magnitude is locally least."""
+    size = len(box.axes)
+    points = np.random.default_rng(0).random((_STARTS if size > 1 else _STARTS_ON_A_LINE, size))
+    values = box.values(points).of(argument)
+    if not isinstance(values, np.ndarray) or not len(values := values[~np.isnan(values)]):
+        return points[:0]
+    # One that changes by less than a factor of two comes nowhere near zero.
+    if np.abs(values).max() <= least or np.ptp(values) < np.abs(values).min():
+        return points[:0]
+    points = descended(lambda at: box.values(at).of(argument), points)
+    return points if size > 1 else points[np.unique(points.round(8), return_index=True)[1]]
+
+
+def _bumps(output: sympy.Expr, node: sympy.Basic, box: _Box, seeds: Array, column: int) -> Bumps:
+    """Of the function itself or, as two steps make a pulse, of the nearest part that holds it."""
+    lines = np.repeat(seeds[:, None], len(OFFSETS), axis=1)
+    lines[..., column] = (lines[..., column] + OFFSETS).clip(0, 1)
+    values, holders = box.values(lines), {node}
+    found = np.full((3, len(seeds)), np.inf)
+    for whole in (node, output):
+        values.of(whole)
+        for part, profiles in values.varying.items():
+            if part == node or holders.intersection(operands(part)):
+                holders.add(part)
+                own = bumps(profiles, seeds[:, column])
+                found = np.where(np.isinf(found[0]), [own.radius, own.reach, own.tail], found)
+        if np.isfinite(found).all():
+            break
+    return Bumps(*found)
+
+
+def _gathered(
+    seen: Bumps, at: Array, axis: Axis, narrow: float, alone: bool, kinked: bool
+) -> Iterator[Spike]:
+    """Bumps that overlap are one spike. If they are strung out along the axis, it moves.
+
+    An argument that is `alone` reads no other axis.
+    """
+    hits = np.flatnonzero(seen.radius < narrow)
+    # A line that grazes a broad curved shape also shows a bump.
+    if len(hits) < (1 if alone else _MOST_LINES * len(at)):
+        return
+    hits = hits[np.argsort(at[hits])]
+    reach = np.maximum(seen.reach, _LEAST_REACH)
+    groups = np.split(hits, 1 + np.flatnonzero(np.diff(at[hits]) > 2 * reach[hits[1:]]))
+    strung = len(groups) > len(hits) / 2 or any(np.ptp(at[g]) > 4 * reach[g].max() for g in groups)
+    if strung and not alone:
+        if np.median(seen.radius[hits]) < _SHEET:
+            yield Spike(axis.name, axis.extent)
+        return
+
+    def placed(shares: Iterable[float]) -> tuple[float, ...]:
+        return tuple(axis.low + axis.extent * round(float(share), 13) for share in shares)
+
+    for group in groups:
+        half, tail = np.ptp(at[group]) / 2, seen.tail[group].max()
+        spans = [max(reach[group].max() - half, half)]
+        while 2 * spans[-1] < tail - half:
+            spans.append(min(_WIDENING * spans[-1], tail))
+        flanks = placed(at[group[0]] + half + side * span for span in spans for side in (-1, 1))
+        pointed = half < spans[0] / 100
+        kinks = placed(at[group] if alone else at[group[:1]] if pointed else ()) if kinked else ()
+        yield Spike(axis.name, flanks[1] - flanks[0], flanks, kinks)

@@ -1,0 +1,130 @@
+"""Features far narrower than the spacing of the points are solved for, or owned up to."""
+
+import math
+
+import numpy as np
+import pytest
+
+import pdec
+from pdec.symbolic.analysis import analyse
+
+A, B = 0.3713, 0.5871
+# Each of the distance s and the width e, with unit integral.
+SHAPES = [
+    "sech(s/e)^2/(2*e)",
+    "(tanh(s/e + 3) - tanh(s/e - 3))/(12*e)",
+    f"exp(-(s/e)^4)/({2 * math.gamma(1.25)}*e)",
+    "exp(-abs(s)/e)/(2*e)",
+    "max(0, 1 - s^2/e^2)*0.75/e",
+    "2/(pi*e*(1 + (s/e)^2)^2)",
+    "(0.5/e if s^2 < e^2 else 0)",
+]
+HEAT = """
+space x in [0, 1]
+time t in [0, 0.2]
+field u
+u_t = u_xx + {source}
+u = 0 on boundary
+u = sin(pi*x) + {start} at t = 0
+"""
+
+
+def trained(folder, text):
+    (folder / "a.pde").write_text(text)
+    return pdec.train(pdec.compile(folder / "a.pde"), threads=1, time=60)
+
+
+def layout_of(folder, source="0", start="0"):
+    return analyse(folder / "a.pde", text=HEAT.format(source=source, start=start)).layout
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_near_point_load_on_a_string_gives_greens_function(tmp_path, shape):
+    head = f"const e = 1e-4\nspace x in [0, 1]\nfield u\nlet s = x - {A}\n"
+    solution, x = trained(tmp_path, f"{head}-u_xx = 1 + {shape}\nu = 0 on boundary"), np.r_[:1:21j]
+    assert solution.result.status == "converged"
+    truth = x * (1 - x) / 2 + np.minimum(x * (1 - A), A * (1 - x))
+    np.testing.assert_allclose(solution(x=x)["u"], truth, atol=3e-5)
+
+
+@pytest.mark.parametrize("shape", SHAPES[3:5])
+def test_a_short_kick_adds_its_integral(tmp_path, shape):
+    head = f"const e = 1e-7\ntime t in [0, 1]\nfield y\nlet s = t - {A}\n"
+    solution = trained(tmp_path, f"{head}y' = 1 + {shape}\ny(0) = 0")
+    assert solution.result.status == "converged"
+    np.testing.assert_allclose(solution(t=[0.3, 1])["y"], [0.3, 2], atol=1e-4)
+
+
+def test_a_near_point_source_in_a_square_gives_greens_function(tmp_path):
+    solution = trained(
+        tmp_path,
+        f"""
+        const e = 1e-4
+        space x in [0, 1], y in [0, 1]
+        field u
+        let r2 = (x - {A})^2 + (y - {B})^2
+        -lap(u) = 2*pi^2*sin(pi*x)*sin(pi*y) + 2/(pi^1.5*e^2)*exp(-r2^2/e^4)
+        u = 0 on boundary
+        """,
+    )
+    assert solution.result.status == "converged"
+    x, y, k = np.r_[:1:21j], 0.3, np.pi * np.arange(1, 80)[:, None]
+    modes = 2 * np.sin(k * A) * np.sin(k * x) * np.sinh(k * y) * np.sinh(k - k * B) / k / np.sinh(k)
+    truth = np.sin(np.pi * x) * np.sin(np.pi * y) + modes.sum(0)
+    np.testing.assert_allclose(solution(x=x, y=np.full(21, y))["u"], truth, atol=3e-5)
+
+
+@pytest.mark.parametrize("source", ["1e6*exp(-(x - 0.2 - t)^2/1e-12)", "1e7*sech((x - 0.3)/1e-7)"])
+def test_a_spike_that_no_mesh_can_follow_is_not_called_converged(tmp_path, source):
+    with pytest.warns(UserWarning, match="too narrow"):
+        result = trained(tmp_path, HEAT.format(source=source, start=0)).result
+    assert result.status == "stalled"
+    assert result.error_estimate >= 1
+
+
+@pytest.mark.parametrize(
+    ("part", "formula", "centres"),
+    [
+        ("start", "sech((x - 0.3 - t)/1e-4)", {"x": [0.3]}),
+        ("source", "exp(-(sin(2*pi*x - 1)/1e-3)^2)", {"x": [0.5 / np.pi, 0.5 + 0.5 / np.pi]}),
+        ("source", "u*(1 if (x - 0.3)^2 + (t - 0.1)^2 < 1e-8 else 0)", {"x": [0.3], "t": [0.1]}),
+        ("source", "exp(-(x + t - 0.5)^2/1e-7 - (x - t - 0.3)^2/1e-8)", {"x": [0.4], "t": [0.1]}),
+        ("source", "sech((x - 0.3)/1e-4)*sech((t - 0.1)/1e-6)", {"x": [0.3], "t": [0.1]}),
+    ],
+)
+def test_a_spike_that_stands_still_is_fenced_in(tmp_path, part, formula, centres):
+    layout = layout_of(tmp_path, **{part: formula})
+    assert not layout.elusive
+    assert {name for name, _ in layout.switches} == set(centres)
+    for name, places in centres.items():
+        walls = np.array([at for axis, at in layout.switches if axis == name])
+        for place in places:
+            assert walls[walls > place].min() - walls[walls < place].max() < 2e-3
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "(1 if x - t > 0.2 and x - t < 0.200001 else 0)",
+        "1/(1 + ((x - 0.5 - sin(9*t)/4)/1e-6)^2)^2",
+        "exp(-(sqrt((x - 0.5)^2 + (t - 0.1)^2) - 0.08)^2/1e-12)",
+    ],
+)
+def test_a_spike_that_moves_is_named(tmp_path, source):
+    assert layout_of(tmp_path, source).elusive == (f"u_t = u_xx + {source}",)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "tanh((x - 0.2 - t)/1e-6)",
+        "(1 if x > t else 0)",
+        "exp(-(x - 0.2 - t)^2/1e-4)",
+        "(1 if (x - 0.5)^2 + (t - 0.1)^2 < 0.005 else 0)",
+        "1/sqrt(x) + log(x) + 1/((x - 0.3)^2 + t^2)",
+        "abs(x - 0.3) + max(0, sin(9*x)) + exp(-50*x)",
+    ],
+)
+def test_fronts_broad_bumps_and_singularities_are_no_spikes(tmp_path, source):
+    layout = layout_of(tmp_path, source)
+    assert (layout.switches, layout.elusive) == ((), ())
