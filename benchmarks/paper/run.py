@@ -30,17 +30,17 @@ INVERSE = _specs("inverse_burgers inverse_lorenz inverse_burgers_noisy inverse_l
 SWEEPS = {
     "table1": f"{FORWARD} --tol 0 --time 20 --metric l2"
     " --vary embedding=none,basic,positional,fourier,sinusoidal,triangle,gaussian,rbf,rbf-p",
-    "table2": f"{INVERSE} --tol 0 --time 15 --metric unknowns,l2"
+    "table2": f"{INVERSE} --tol 0 --time 10 --metric unknowns,l2"
     " --vary embedding=fourier,sinusoidal,rbf,rbf-p",
-    "figure1b": "specs/poisson_nd.pde --tol 0 --time 10 --metric l2"
+    "figure1b": "specs/poisson_nd.pde --tol 0 --time 6 --metric l2"
     " --vary embedding=fourier,rbf --vary sampling=even,uneven --vary d=1,2,3,4,5,6,7,8,9,10",
-    "figure2": f"{FORWARD} --tol 0 --time 15 --metric l2"
+    "figure2": f"{FORWARD} --tol 0 --time 10 --metric l2"
     " --embedding rbf --vary features=16,64,128,256",
-    "figure3": f"{FORWARD} --tol 0 --time 15 --metric l2"
+    "figure3": f"{FORWARD} --tol 0 --time 10 --metric l2"
     " --embedding rbf-p --vary polynomials=5,10,20",
-    "figure4": f"{FORWARD} --tol 0 --time 15 --metric l2"
+    "figure4": f"{FORWARD} --tol 0 --time 10 --metric l2"
     " --embedding rbf --vary kernel=cubic,tps,gaussian,mq,imq",
-    "figure5": "specs/diffusion.pde --tol 0 --time 15 --steps 300 --metric step-seconds"
+    "figure5": "specs/diffusion.pde --tol 0 --time 6 --steps 300 --metric step-seconds"
     " --preset paper --optimizer adam --polynomials 20"
     " --vary embedding=fourier,sinusoidal,rbf,rbf-p,rbf-compact"
     " --vary points=1000,3000,10000,30000",
