@@ -40,14 +40,8 @@ SWEEPS = {
     " --embedding rbf-p --vary polynomials=5,10,20",
     "figure4": f"{FORWARD} --tol 0 --time 10 --metric l2"
     " --embedding rbf --vary kernel=cubic,tps,gaussian,mq,imq",
-    "figure5": "specs/diffusion.pde --tol 0 --time 6 --steps 300 --metric step-seconds"
-    " --preset paper --optimizer adam --polynomials 20"
-    " --vary embedding=fourier,sinusoidal,rbf,rbf-p,rbf-compact"
-    " --vary points=1000,3000,10000,30000",
 }
-EXPERIMENTS = (*SWEEPS, "table6")
-# These measure time, so their cells must not compete for the cores.
-ALONE = ("figure5",)
+EXPERIMENTS = (*SWEEPS, "figure5", "table6")
 
 
 def command(name: str, options: argparse.Namespace, extra: Sequence[str]) -> list[str]:
@@ -55,9 +49,10 @@ def command(name: str, options: argparse.Namespace, extra: Sequence[str]) -> lis
     out = options.out.resolve() / name
     out = out.relative_to(ROOT) if out.is_relative_to(ROOT) else out
     if name not in SWEEPS:
-        return ["python", f"benchmarks/paper/{name}.py", "--out", str(out)]
-    jobs = 1 if name in ALONE else options.jobs
-    shared = ["--seeds", options.seeds, "--jobs", jobs, "--device", options.device, "--out", out]
+        device = ["--device", options.device] * (name == "figure5")
+        return ["python", f"benchmarks/paper/{name}.py", "--out", str(out), *device]
+    shared = ["--seeds", options.seeds, "--jobs", options.jobs]
+    shared += ["--device", options.device, "--out", out]
     return ["pdec", "sweep", *SWEEPS[name].split(), *map(str, shared), *extra]
 
 

@@ -9,6 +9,8 @@ from functools import cache, partial
 
 import torch
 
+from pdec.models.model import Model
+from pdec.runtime import ResidualModule
 from pdec.settings import Settings
 from pdec.training.balance import derive_scales, survey
 from pdec.training.design import first_model
@@ -36,9 +38,13 @@ _FAIR = 1e-5
 _WITNESS_STEPS = 400
 
 
+def surveyed(module: ResidualModule) -> tuple[Scales, list[Block]]:
+    blocks = survey(module, goals_of(module))
+    return with_rates(derive_scales(module, blocks), blocks), blocks
+
+
 def solve(run: Run) -> None:
-    blocks = survey(run.module, goals_of(run.module))
-    scales = with_rates(derive_scales(run.module, blocks), blocks)
+    scales, blocks = surveyed(run.module)
     settings, free = run.settings, is_free(run.settings)
     axes = len(run.module.layout.domain.axes)
     if not free or axes > MOST_AXES:
@@ -87,12 +93,17 @@ def _splines(run: Run, scales: Scales, blocks: Sequence[Block]) -> Iterator[None
     return solve_with_shocks(run, scales, blocks, evolution)
 
 
-def _network(run: Run, scales: Scales, blocks: Sequence[Block], witness: Witness) -> None:
-    run.witness = witness
+def posed(run: Run, scales: Scales, blocks: Sequence[Block]) -> tuple[Collocation, list[Model]]:
+    """The points, and the untrained networks that will race on them."""
     models = [first_model(scales, blocks, own, run.rng) for own in _entrants(run.settings)]
     paper = run.settings.preset == "paper"
     collocation = (PaperCollocation if paper else Collocation)(run, scales, blocks)
-    models = [(unscaled(model) if paper else model).to(run.device) for model in models]
+    return collocation, [(unscaled(model) if paper else model).to(run.device) for model in models]
+
+
+def _network(run: Run, scales: Scales, blocks: Sequence[Block], witness: Witness) -> None:
+    run.witness = witness
+    collocation, models = posed(run, scales, blocks)
     others = set(run.offers)
     try:
         if run.settings.optimizer == "lm":
