@@ -11,7 +11,7 @@ from pdec.models.model import Model
 from pdec.models.tape import Tape
 from pdec.runtime.forms import Site
 from pdec.training.goals import Block
-from pdec.training.partials import Partials, partials
+from pdec.training.partials import partials
 from pdec.training.system import System, unknown_tensors
 
 
