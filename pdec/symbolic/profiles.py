@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import sympy
 
+from pdec.geometry import Axis
 from pdec.geometry.formula import OPERATIONS, Array, Mask
 
 # Distances from a point, as shares of an axis. `_STRIDE` rungs make a factor of four.
@@ -71,6 +72,20 @@ class Values:
         if isinstance(within, sympy.Piecewise) and not isinstance(part, sympy.Expr):
             return math.nan
         return self._others.setdefault(part, 1 + math.sin(len(self._others) + 1) / 2)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The axes that an argument reads. Points `[..., axes]` are in shares of them."""
+
+    axes: tuple[Axis, ...]
+    constants: Mapping[str, float]
+
+    def columns(self, points: Array) -> dict[str, Array]:
+        return {a.name: a.low + a.extent * points[..., k] for k, a in enumerate(self.axes)}
+
+    def values(self, points: Array) -> Values:
+        return Values(self.columns(points), self.constants)
 
 
 def operands(part: sympy.Basic) -> Sequence[sympy.Basic]:

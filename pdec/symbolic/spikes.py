@@ -6,16 +6,17 @@ however narrow the feature is, so Newton's method finds that place from anywhere
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import sympy
 
-from pdec.geometry import Axis
+from pdec.geometry import Axis, Domain, Place
 from pdec.geometry.formula import Array
 from pdec.symbolic.descent import descended
-from pdec.symbolic.profiles import OFFSETS, Bumps, Values, bumps, operands
+from pdec.symbolic.profiles import OFFSETS, Bumps, Span, bumps, operands
+from pdec.symbolic.spots import is_away, is_faint, is_spot
 
 _SATURATING = (
     sympy.exp, sympy.tanh, sympy.cosh, sympy.sinh, sympy.sech, sympy.erf, sympy.erfc, sympy.atan,
@@ -43,34 +44,31 @@ class Spike:
     kinks: tuple[float, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Box:
-    """The axes that an argument reads. Points `[..., axes]` are in shares of them."""
-
-    axes: tuple[Axis, ...]
-    constants: Mapping[str, float]
-
-    def values(self, points: Array) -> Values:
-        columns = {a.name: a.low + a.extent * points[..., k] for k, a in enumerate(self.axes)}
-        return Values(columns, self.constants)
-
-
-def spikes(output: sympy.Expr, axes: Sequence[Axis], constants: Mapping[str, float]) -> list[Spike]:
-    """`constants` include the coordinates that are fixed where the formula holds."""
+def spikes(
+    output: sympy.Expr, domain: Domain, place: Place, constants: Mapping[str, float]
+) -> list[Spike]:
+    """Those that matter to a formula which holds on `place`."""
     found: list[Spike] = []
+    constants = {**constants, **dict(place.fixed)}
     arguments = sorted(set(_arguments(output)), key=sympy.default_sort_key)
-    free = [axis for axis in axes if axis.name not in constants]
+    free = [axis for axis in domain.axes if axis.name not in constants]
     read = {symbol.name for symbol in output.free_symbols} if arguments else set()
     narrow = _SPOT if sum(axis.name in read for axis in free) > 1 else _SHEET
     for argument, least, node in arguments:
         names = {symbol.name for symbol in argument.free_symbols} - set(constants)
-        box = _Box(tuple(axis for axis in free if axis.name in names), constants)
+        box = Span(tuple(axis for axis in free if axis.name in names), constants)
         with np.errstate(all="ignore"):
-            if 0 < len(names) == len(box.axes) and len(seeds := _seeds(argument, least, box)):
-                kinked = isinstance(node, _KINKED + _CHOOSING) or _has_root(argument)
-                for column, axis in enumerate(box.axes[:_MOST_AXES]):
-                    seen = _bumps(output, node, box, seeds, column)
-                    found += _gathered(seen, seeds[:, column], axis, narrow, len(names) < 2, kinked)
+            if not (0 < len(names) == len(box.axes) and len(seeds := _seeds(argument, least, box))):
+                continue
+            columns = range(len(box.axes[:_MOST_AXES]))
+            seen = [_bumps(output, node, box, seeds, column) for column in columns]
+            if is_spot(argument, box, seeds) and (
+                is_away(seeds, box, domain, place) or is_faint(output, node, box, seeds, seen)
+            ):
+                continue
+            kinked = isinstance(node, _KINKED + _CHOOSING) or _has_root(argument)
+            for own, at, axis in zip(seen, seeds.T, box.axes, strict=False):
+                found += _gathered(own, at, axis, narrow, len(names) < 2, kinked)
     return found
 
 
@@ -97,7 +95,7 @@ def _has_root(argument: sympy.Expr) -> bool:
     return any(power.exp == sympy.S.Half for power in argument.atoms(sympy.Pow))
 
 
-def _seeds(argument: sympy.Expr, least: float, box: _Box) -> Array:
+def _seeds(argument: sympy.Expr, least: float, box: Span) -> Array:
     """Points at which the argument's magnitude is locally least."""
     size = len(box.axes)
     points = np.random.default_rng(0).random((_STARTS if size > 1 else _STARTS_ON_A_LINE, size))
@@ -111,7 +109,7 @@ def _seeds(argument: sympy.Expr, least: float, box: _Box) -> Array:
     return points if size > 1 else points[np.unique(points.round(8), return_index=True)[1]]
 
 
-def _bumps(output: sympy.Expr, node: sympy.Basic, box: _Box, seeds: Array, column: int) -> Bumps:
+def _bumps(output: sympy.Expr, node: sympy.Basic, box: Span, seeds: Array, column: int) -> Bumps:
     """Of the function itself or, as two steps make a pulse, of the nearest part that holds it."""
     lines = np.repeat(seeds[:, None], len(OFFSETS), axis=1)
     lines[..., column] = (lines[..., column] + OFFSETS).clip(0, 1)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import sympy
 
-from pdec.geometry import Domain
+from pdec.geometry import Domain, Place
 from pdec.layout import Layout
 from pdec.symbolic.problem import Constant, Method
 from pdec.symbolic.spikes import Spike, spikes
@@ -28,10 +28,10 @@ def with_switches(
     stated = _stated(methods, constants, layout.domain)
     walls, elusive = stated if len(stated) <= _MOST else set(), []
     values = {constant.name: constant.value for constant in constants}
-    fixed = {term.form.method: dict(term.place.fixed) for term in layout.terms}
+    places = {term.form.method: term.place for term in layout.terms}
     for method in methods:
-        given = values | fixed.get(method.name, {})
-        found = [own for out in method.outputs for own in spikes(out, layout.domain.axes, given)]
+        place = places.get(method.name, Place())
+        found = [own for out in method.outputs for own in spikes(out, layout.domain, place, values)]
         found = [spike for spike in found if not (spike.flanks and _is_fenced(spike, walls))]
         followed = all(_can_be_followed(spike, layout.domain) for spike in found)
         if followed and len(more := _fenced(found, walls)) <= _MOST:

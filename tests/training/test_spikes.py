@@ -128,3 +128,30 @@ def test_a_spike_that_moves_is_named(tmp_path, source):
 def test_fronts_broad_bumps_and_singularities_are_no_spikes(tmp_path, source):
     layout = layout_of(tmp_path, source)
     assert (layout.switches, layout.elusive) == ((), ())
+
+
+SQUARE, HOLED = "box([-1, 1], [-1, 1])", "box([-1, 1], [-1, 1]) - disc((0, 0), 0.3)"
+
+
+@pytest.mark.parametrize(
+    ("region", "source", "edge", "matters"),
+    [
+        (HOLED, "y/(x^2 + y^2 + 1e-12)^2", "0", False),
+        (SQUARE, "y/(x^2 + y^2 + 1e-12)^2", "0", True),
+        (SQUARE, "0", "1/(x^2 + y^2 + 1e-12)^2", False),
+        (SQUARE, "0", "1/((x - 1)^2 + y^2 + 1e-12)^2", True),
+        (HOLED, "0", "1/((x - 0.3)^2 + y^2 + 1e-12)^2", True),
+        (SQUARE, "0", "1e6*sech((x - y/2)/1e-6)", True),
+        (SQUARE, "0", "1e6*exp(-(x - y/2)^2/1e-12 - y^2)", True),
+        (HOLED, "1 + 1e6*exp(-(x^2/1e-12 + y^2)^2)", "0", True),
+        (SQUARE, "(1 - exp(-100*(x^2 + y^2)))/(x^2 + y^2 + 1e-12)", "0", False),
+        (SQUARE, "1 + 1e-15/(x^2 + y^2 + 1e-12)^2", "0", True),
+        (SQUARE, "1e-20*exp(-(x^2 + y^2)^2/1e-24)", "0", True),
+        (SQUARE, "1 + u*exp(-(x^2 + y^2)^2/1e-24)", "0", True),
+    ],
+)
+def test_a_spot_counts_only_where_it_can_change_the_solution(
+    tmp_path, region, source, edge, matters
+):
+    text = f"space x, y in {region}\nfield u\n-lap(u) = {source}\nu = {edge} on boundary"
+    assert bool(analyse(tmp_path / "a.pde", text=text).layout.elusive) == matters
