@@ -137,7 +137,8 @@ class Layout:
     agree in all of them are one material. `guesses` and `exact` pair a field or an unknown with
     the method that gives it. `settings` holds the `train` line as text. `switches` are the values
     of single coordinates at which some formula changes its branch, or a spike begins or ends.
-    `elusive` are the statements with a spike that those cannot fence in, so points may miss it.
+    `elusive` are the statements with a spike that those cannot fence in, so points may miss it,
+    each with the share of its integral that lies there.
     """
 
     name: str
@@ -155,4 +156,4 @@ class Layout:
     settings: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
     switches: tuple[tuple[str, float], ...] = ()
-    elusive: tuple[str, ...] = ()
+    elusive: tuple[tuple[str, float], ...] = ()

@@ -7,7 +7,7 @@ however narrow the feature is, so Newton's method finds that place from anywhere
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import sympy
@@ -16,7 +16,7 @@ from pdec.geometry import Axis, Domain, Place
 from pdec.geometry.formula import Array
 from pdec.symbolic.descent import descended
 from pdec.symbolic.profiles import OFFSETS, Bumps, Span, bumps, operands
-from pdec.symbolic.spots import is_away, is_faint, is_spot
+from pdec.symbolic.spots import given_part, is_away, is_faint, is_spot
 
 _SATURATING = (
     sympy.exp, sympy.tanh, sympy.cosh, sympy.sinh, sympy.sech, sympy.erf, sympy.erfc, sympy.atan,
@@ -35,13 +35,14 @@ _WIDENING, _LEAST_REACH = 8.0, 2e-7
 class Spike:
     """Most of it lies within `width`, between the first two `flanks`; the rest fence in its tails.
 
-    One that moves or is curved has no flanks.
+    One that moves or is curved has no flanks. `share` is its part of a given term's integral.
     """
 
     axis: str
     width: float
     flanks: tuple[float, ...] = ()
     kinks: tuple[float, ...] = ()
+    share: float = 1.0
 
 
 def spikes(
@@ -63,12 +64,15 @@ def spikes(
             columns = range(len(box.axes[:_MOST_AXES]))
             seen = [_bumps(output, node, box, seeds, column) for column in columns]
             if is_spot(argument, box, seeds) and (
-                is_away(seeds, box, domain, place) or is_faint(output, node, box, seeds, seen)
+                is_away(seeds, box, domain, place)
+                or is_faint(given_part(output, node, domain, box), box, seeds, seen)
             ):
                 continue
             kinked = isinstance(node, _KINKED + _CHOOSING) or _has_root(argument)
-            for own, at, axis in zip(seen, seeds.T, box.axes, strict=False):
-                found += _gathered(own, at, axis, narrow, len(names) < 2, kinked)
+            for k, (own, axis) in enumerate(zip(seen, box.axes, strict=False)):
+                if more := list(_gathered(own, seeds[:, k], axis, narrow, len(names) < 2, kinked)):
+                    share = _share(given_part(output, node, domain, box), box, seeds, k, own)
+                    found += [replace(spike, share=share) for spike in more]
     return found
 
 
@@ -109,11 +113,28 @@ def _seeds(argument: sympy.Expr, least: float, box: Span) -> Array:
     return points if size > 1 else points[np.unique(points.round(8), return_index=True)[1]]
 
 
-def _bumps(output: sympy.Expr, node: sympy.Basic, box: Span, seeds: Array, column: int) -> Bumps:
-    """Of the function itself or, as two steps make a pulse, of the nearest part that holds it."""
+def _lines(seeds: Array, column: int) -> Array:
     lines = np.repeat(seeds[:, None], len(OFFSETS), axis=1)
     lines[..., column] = (lines[..., column] + OFFSETS).clip(0, 1)
-    values, holders = box.values(lines), {node}
+    return lines
+
+
+def _share(given: sympy.Expr, box: Span, seeds: Array, column: int, seen: Bumps) -> float:
+    """Along the worst line: the bump's integral, above its surroundings, over the whole term's."""
+    hits = np.isfinite(seen.tail)
+    lines = _lines(seeds[hits], column)
+    if not isinstance(values := box.values(lines).of(given), np.ndarray):
+        return 1.0
+    near = np.abs(OFFSETS) <= np.maximum(seen.tail, seen.reach)[hits, None]
+    lengths = np.gradient(lines[..., column], axis=1)
+    around = np.average(values, axis=1, weights=near * lengths, keepdims=True)
+    bump, whole = ((own * lengths).sum(1) for own in (np.abs(values - around) * near, abs(values)))
+    return float(np.nan_to_num(bump / whole, nan=1.0).max(initial=0.0).clip(max=1.0))
+
+
+def _bumps(output: sympy.Expr, node: sympy.Basic, box: Span, seeds: Array, column: int) -> Bumps:
+    """Of the function itself or, as two steps make a pulse, of the nearest part that holds it."""
+    values, holders = box.values(_lines(seeds, column)), {node}
     found = np.full((3, len(seeds)), np.inf)
     for whole in (node, output):
         values.of(whole)

@@ -45,17 +45,18 @@ def is_away(seeds: Array, span: Span, domain: Domain, place: Place) -> bool:
     return not inside.any() or (place.boundary and not place.fixed and bool(inside.all()))
 
 
-def is_faint(
-    output: sympy.Expr, node: sympy.Basic, span: Span, seeds: Array, seen: Sequence[Bumps]
-) -> bool:
-    """Whether it stands only in terms that are given, and holds next to none of their integral."""
-    reach = np.array([own.reach for own in seen])
-    if np.isinf(reach).all():
-        return False
-    known = {*span.constants, *(axis.name for axis in span.axes)}
+def given_part(output: sympy.Expr, node: sympy.Basic, domain: Domain, span: Span) -> sympy.Expr:
+    """The terms that hold no field or unknown; zero if `node` also stands in the others."""
+    known = {*span.constants, *domain.names}
     others = (symbol for symbol in output.free_symbols if symbol.name not in known)
     given, rest = output.as_independent(*others, as_Add=True)
-    if rest.has(node):
+    return sympy.S.Zero if rest.has(node) else given
+
+
+def is_faint(given: sympy.Expr, span: Span, seeds: Array, seen: Sequence[Bumps]) -> bool:
+    """Whether it holds next to none of the integral of the `given` terms."""
+    reach = np.array([own.reach for own in seen])
+    if np.isinf(reach).all():
         return False
     size, radius = (
         len(span.axes),

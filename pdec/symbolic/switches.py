@@ -33,11 +33,13 @@ def with_switches(
         place = places.get(method.name, Place())
         found = [own for out in method.outputs for own in spikes(out, layout.domain, place, values)]
         found = [spike for spike in found if not (spike.flanks and _is_fenced(spike, walls))]
-        followed = all(_can_be_followed(spike, layout.domain) for spike in found)
-        if followed and len(more := _fenced(found, walls)) <= _MOST:
-            walls = more
-        else:
-            elusive.append(method.source)
+        followed = [spike for spike in found if _can_be_followed(spike, layout.domain)]
+        if len(more := _fenced(followed, walls)) <= _MOST:
+            walls, found = more, [spike for spike in found if spike not in followed]
+        if found:
+            share = min(sum(spike.share for spike in found), 1.0)
+            # Rounded, so that a module is the same on every machine.
+            elusive.append((method.source, float(f"{share:.0e}")))
     axes = {axis.name: axis for axis in layout.domain.axes}
     inside = sorted((name, at) for name, at in walls if axes[name].low < at < axes[name].high)
     return replace(layout, switches=tuple(inside), elusive=tuple(dict.fromkeys(elusive)))

@@ -83,6 +83,10 @@ def _witness(run: Run, scales: Scales, blocks: Sequence[Block]) -> Candidate | N
     )
     with suppress(Spent):
         _exhaust(aside, scales, blocks)
+        return aside.best
+    if aside.steps < _WITNESS_STEPS and aside.best and aside.best.estimate > run.settings.tol:
+        # The clock cut it short. It cannot vouch for the network, and must not let it pass.
+        return replace(aside.best, remedy="Allow more --time.")
     return aside.best
 
 

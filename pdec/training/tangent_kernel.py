@@ -9,6 +9,7 @@ import torch
 
 from pdec.geometry.formula import Array
 from pdec.models.model import Model
+from pdec.models.spline import Spline
 from pdec.runtime import ResidualModule
 from pdec.training.dense import jacobian
 from pdec.training.goals import Goal, goals_of
@@ -45,7 +46,12 @@ def _eigenvalues(module: ResidualModule, model: Model, goal: Goal, rows: int) ->
     if not len(chosen):
         return np.empty(0)
     block = goal.block(domain, sample, rng, model.device, chosen)
-    slopes = jacobian(System(module, model, [block], Workers()), model, block)[1]
+    system = System(module, model, [block], Workers())
+    if any(isinstance(piece.basis, Spline) for piece in model.pieces):
+        # Splines leave nothing on a tape.
+        slopes = torch.autograd.functional.jacobian(system.residual, model.weights)
+    else:
+        slopes = jacobian(system, model, block)[1]
     # Singular values keep the small eigenvalues, which forming K would lose to rounding.
     singular = torch.linalg.svdvals(slopes.nan_to_num(0.0, 0.0, 0.0))
     return (singular.square() / len(chosen)).cpu().numpy()

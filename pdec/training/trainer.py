@@ -46,15 +46,15 @@ def train(
         on_checkpoint(run.checkpoint())
     model = run.best.model.to("cpu")
     beyond = beyond_tables(module, lambda s: model.derivatives(s.needs, s.points), model.unknowns)
-    unmet = unmet_spikes(model)
-    beyond = unmet or beyond
+    floor, unmet = unmet_spikes(model)
+    beyond = unmet if floor > settings.tol else beyond
     status = "stalled" if beyond and status == "converged" else status
     return Outcome(
         model,
         status,
         run.age,
         run.steps,
-        max(run.best.estimate, 1.0) if unmet else run.best.estimate,
+        max(run.best.estimate, floor),
         tuple(run.history),
         {
             name: {"value": value, "std": run.best.deviations.get(name)}

@@ -9,18 +9,21 @@ from pdec.models.spline import Spline
 
 # Switches this close, as a share of their axis, have hardly any of a network's points between them.
 _CLOSE = 2e-3
+_SAFETY = 10.0
 _REMEDY = "so do not trust this result. Widen it, keeping its integral."
 
 
-def unmet_spikes(model: Model) -> str:
-    """A warning, or nothing. On one or two axes a network is checked against splines."""
+def unmet_spikes(model: Model) -> tuple[float, str]:
+    """The error that they may cause, and a warning. On up to two axes splines check a network."""
     layout = model.layout
     if layout.elusive:
-        return f"`{layout.elusive[0]}` has a feature too narrow for the points to follow, {_REMEDY}"
+        source, share = max(layout.elusive, key=lambda pair: pair[1])
+        words = f"`{source}` has a feature too narrow for the points to follow, {_REMEDY}"
+        return min(_SAFETY * share, 1.0), words
     if len(layout.domain.axes) <= 2 or all(isinstance(p.basis, Spline) for p in model.pieces):
-        return ""
+        return 0.0, ""
     extents = {axis.name: axis.extent for axis in layout.domain.axes}
     for (name, low), (other, high) in pairwise(layout.switches):
         if name == other and high - low < _CLOSE * extents[name]:
-            return f"A feature near {name} = {low:.6g} is too narrow for a network, {_REMEDY}"
-    return ""
+            return 1.0, f"A feature near {name} = {low:.6g} is too narrow for a network, {_REMEDY}"
+    return 0.0, ""

@@ -1,10 +1,12 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
 from pdec.settings import Settings, with_preset
+from pdec.training import strategy
 from pdec.training.balance import derive_scales, survey
 from pdec.training.design import first_model
 from pdec.training.goals import goals_of
@@ -181,3 +183,21 @@ def test_the_tangent_kernel_of_a_straight_line(compiled):
     # With y = a + b z and z = 2t - 1, the residuals are a + b (2 + z) and a - b - 1.
     assert equation == pytest.approx(np.linalg.eigvalsh([[1, 2], [2, 13 / 3]])[::-1], rel=2e-2)
     assert start == pytest.approx([2])
+
+
+def test_the_tangent_kernel_of_splines_is_that_of_their_values(compiled):
+    module = compiled(DECAY)
+    model = train(module, Settings(threads=1)).model
+    _, start = (s.eigenvalues for s in spectra(module, model))
+    # Only the first B-spline reaches t = 0, where it is one.
+    assert start == pytest.approx([model.pieces[0].sizes[0] ** 2])
+
+
+def test_a_network_is_not_confirmed_by_a_witness_that_had_no_time(compiled, monkeypatch):
+    witness = strategy._witness
+    monkeypatch.setattr(
+        strategy, "_witness", lambda run, *rest: witness(replace(run, started=-1e9), *rest)
+    )
+    assert trained(compiled(DECAY), tol=0.1, steps=30).status != "converged"
+    monkeypatch.undo()
+    assert trained(compiled(DECAY), tol=0.1, steps=30).status == "converged"

@@ -111,7 +111,7 @@ def test_a_spike_that_stands_still_is_fenced_in(tmp_path, part, formula, centres
     ],
 )
 def test_a_spike_that_moves_is_named(tmp_path, source):
-    assert layout_of(tmp_path, source).elusive == (f"u_t = u_xx + {source}",)
+    assert layout_of(tmp_path, source).elusive[0][0] == f"u_t = u_xx + {source}"
 
 
 @pytest.mark.parametrize(
@@ -155,3 +155,17 @@ def test_a_spot_counts_only_where_it_can_change_the_solution(
 ):
     text = f"space x, y in {region}\nfield u\n-lap(u) = {source}\nu = {edge} on boundary"
     assert bool(analyse(tmp_path / "a.pde", text=text).layout.elusive) == matters
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["1 - exp(-x/1e-6)", "min(1, x/1e-6)", "(sin(x - t)/(x - t) if abs(x - t) > 1e-8 else 1)"],
+)
+def test_a_notch_that_holds_next_to_nothing_lets_the_run_converge(tmp_path, source):
+    assert trained(tmp_path, HEAT.format(source=source, start=0)).result.status == "converged"
+
+
+def test_a_faint_spike_sets_a_floor_in_proportion_to_its_integral(tmp_path):
+    ((_, share),) = layout_of(tmp_path, "1 + 1e3*sech((x - 0.3)/1e-7)").elusive
+    # Its mean is subtracted, which doubles it, and the lines span half of the axis.
+    assert 1 <= share / (1e3 * math.pi * 1e-7) <= 4
