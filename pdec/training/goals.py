@@ -132,7 +132,7 @@ class Block:
         return (values - self.targets) * self.weights
 
 
-def by_block(blocks: Sequence[Block], rows: Array) -> list[tuple[Block, Array]]:
+def by_block(blocks: Sequence[Block], rows: np.ndarray) -> list[tuple[Block, np.ndarray]]:
     """Each block with its own part of a vector over all of their rows."""
     ends = np.cumsum([block.rows for block in blocks])
     return list(zip(blocks, np.split(rows, ends[:-1]), strict=True))
