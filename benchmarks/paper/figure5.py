@@ -14,11 +14,11 @@ from matplotlib.figure import Figure
 import pdec
 from pdec.runtime import ResidualModule
 from pdec.settings import with_preset
+from pdec.training.devices import choose_device
 from pdec.training.gradient import loss_and_gradient
 from pdec.training.optimisers import Adam
 from pdec.training.run import Run
 from pdec.training.strategy import posed, surveyed
-from pdec.training.trainer import choose_device
 from pdec.training.workers import Workers, hired
 
 SPEC = Path(__file__).resolve().parents[2] / "specs/diffusion.pde"

@@ -12,11 +12,13 @@ from pdec.cli.completion import choices, files
 from pdec.cli.exits import Exit
 from pdec.cli.garbage import uncollected
 from pdec.cli.recent import last_compiled
+from pdec.cli.torchrun import follow, is_follower, leading
 from pdec.errors import InputError
-from pdec.settings import CHOICES, NAMES, Settings, parse
+from pdec.settings import CHOICES, NAMES, Settings, parse, with_preset
 
 if TYPE_CHECKING:
     from pdec.results.job import Job
+    from pdec.runtime import ResidualModule
 
 
 def _flag(name: str, metavar: str, text: str) -> Any:
@@ -71,11 +73,15 @@ def train(
     flags = parse({name: text for name in NAMES if (text := context.params[name]) is not None})
     overrides = assignments("--set", constants)
     with ExitStack() as stack:
-        if run := _named_run(problem, out, resume):
+        run = _named_run(problem, out, resume)
+        if is_follower():
+            follow(_module(run, problem, overrides, stack), with_preset(flags).threads)
+            return
+        if run:
             job = _from_run(run, overrides, flags, stack)
         else:
             job = _from_source(problem or last_compiled(), overrides, flags, out, resume)
-        status = _train(job)
+        status = _train(stack.enter_context(leading(job)))
     raise typer.Exit(status)
 
 
@@ -93,6 +99,18 @@ def _named_run(problem: Path | None, out: Path | None, resume: bool) -> Path | N
     if out and out.resolve() != problem.resolve():
         raise InputError(f"a run is resumed in place: copy {problem} to {out}, and resume that")
     return problem
+
+
+def _module(
+    run: Path | None, problem: Path | None, overrides: dict[str, str], stack: ExitStack
+) -> "ResidualModule":
+    """Without writing or locking anything."""
+    from pdec.cli.source import find_source
+    from pdec.cli.stored import stored_module
+
+    if run:
+        return stack.enter_context(stored_module(run))
+    return find_source(problem or last_compiled(), overrides).load()
 
 
 def _from_run(

@@ -23,9 +23,10 @@ from pdec.results.solution import Solution
 from pdec.runtime import ResidualModule
 from pdec.settings import Settings, parse, with_preset
 from pdec.training.design import warnings
+from pdec.training.devices import choose_device
 from pdec.training.outcome import Outcome, Progress
 from pdec.training.run import Checkpoint
-from pdec.training.trainer import choose_device, train
+from pdec.training.trainer import train
 
 _UNFINISHED = "This is a checkpoint of a training that has not ended. --resume goes on from it."
 
@@ -35,6 +36,7 @@ class Job:
     """`inputs` are the spec and its files, as they were when the job was prepared.
 
     `origin` is where a resumed training goes on from. `lock` keeps other jobs out of `out`.
+    `processes` are those of `torch.distributed` that share a network's rows.
     """
 
     module: ResidualModule
@@ -45,6 +47,7 @@ class Job:
     origin: Checkpoint | None = None
     notes: tuple[str, ...] = ()
     lock: ExitStack = field(default_factory=ExitStack)
+    processes: int = 1
 
     @property
     def warnings(self) -> list[str]:
@@ -55,16 +58,15 @@ class Job:
         on_progress: Callable[[Progress], None] | None = None,
         on_warning: Callable[[str], None] = warn,
     ) -> Solution:
+        trained = partial(train, self.module, self.settings, on_progress, processes=self.processes)
         if self.out is None:
-            outcome = train(self.module, self.settings, on_progress)
+            outcome = trained()
             with interrupts_ignored():
                 return self._solution(outcome)
         writer = folder.Writer(self.out, self.inputs, begun=self.origin is not None)
         with self.lock, ExitStack() as ending:
             with checkpoints(partial(self._keep, writer), on_warning) as keeper:
-                outcome = train(
-                    self.module, self.settings, on_progress, None, keeper.take, self.origin
-                )
+                outcome = trained(on_checkpoint=keeper.take, origin=self.origin)
                 ending.enter_context(interrupts_ignored())
             assert keeper.latest is not None
             return writer.save(self._solution(outcome), _state(keeper.latest))

@@ -30,23 +30,10 @@ class DenseLinearisation:
         self._room = _MOST_KEPT[weights.device.type] // len(weights)
         self.residual = weights.new_empty(system.rows)
         self.gradient = torch.zeros_like(weights)
-        self.gram = reduce(Tensor.add_, system.workers.map(_gram, self._first_pass()))
+        self.gram = reduce(Tensor.add_, system.workers.map(gram_of, self._first_pass()))
 
     def factor(self, damping: float) -> Solve | None:
-        damped = self.gram.clone()
-        damped.diagonal().add_(damping)
-        if not damped.diagonal().isfinite().all():
-            return None
-        if damped.is_cuda:
-            lower, failed = torch.linalg.cholesky_ex(damped)
-            return None if failed else lambda b: torch.cholesky_solve(b[:, None], lower)[:, 0]
-        lower, failed = scipy.linalg.lapack.dpotrf(damped.numpy().T, 1, 0, 1)
-        if failed:
-            return None
-        solve = scipy.linalg.blas.dtrsv
-        return lambda b: torch.from_numpy(
-            solve(lower, solve(lower, b.numpy(), lower=1), lower=1, trans=1)
-        )
+        return damped_solver(self.gram, damping)
 
     def jvp(self, step: Tensor) -> Tensor:
         return torch.cat([step @ self._rows(k) for k in range(len(self._ends))])
@@ -116,7 +103,24 @@ def _pulled(
     return rows
 
 
-def _gram(rows: Tensor) -> Tensor:
+def damped_solver(gram: Tensor, damping: float) -> Solve | None:
+    damped = gram.clone()
+    damped.diagonal().add_(damping)
+    if not damped.diagonal().isfinite().all():
+        return None
+    if damped.is_cuda:
+        lower, failed = torch.linalg.cholesky_ex(damped)
+        return None if failed else lambda b: torch.cholesky_solve(b[:, None], lower)[:, 0]
+    lower, failed = scipy.linalg.lapack.dpotrf(damped.numpy().T, 1, 0, 1)
+    if failed:
+        return None
+    solve = scipy.linalg.blas.dtrsv
+    return lambda b: torch.from_numpy(
+        solve(lower, solve(lower, b.numpy(), lower=1), lower=1, trans=1)
+    )
+
+
+def gram_of(rows: Tensor) -> Tensor:
     if rows.is_cuda:
         return rows @ rows.T
     # NumPy sees that the product is symmetric and does half the work; torch does not.

@@ -30,7 +30,6 @@ _WAVE_LAYERS = (8, 8, 8)
 _SINES = (32, (8, 8))
 _FEW_INPUTS = 4
 _PAPER = (128, (50, 50, 50, 50), 10)
-_ROOM = {"auto": 12_000, "cpu": 12_000, "cuda": 24_000}
 _LARGEST = 2_000_000
 
 
@@ -94,17 +93,6 @@ def warnings(layout: Layout, settings: Settings) -> list[str]:
 def smooth_enough(layout: Layout, settings: Settings) -> bool:
     """Whether a residual that is small at points is small between them too."""
     return not _roughness(layout, settings)
-
-
-def require_room(weights: int, settings: Settings) -> None:
-    """Levenberg-Marquardt holds about four matrices of weights by weights."""
-    most = _ROOM[settings.device.partition(":")[0]]
-    if weights > most:
-        raise InputError(
-            f"this network has {weights:,} weights, for which Levenberg-Marquardt would need "
-            f"{32 * weights**2 / 1e9:,.0f} GB; its limit is {most:,} weights. "
-            "Use --optimizer adam+lbfgs, or fewer --features or --layers"
-        )
 
 
 def _roughness(layout: Layout, settings: Settings) -> list[str]:

@@ -15,6 +15,7 @@ from pdec.training.networks import Judge
 from pdec.training.optimisers import Adam, Lbfgs, Objective
 from pdec.training.points import Collocation
 from pdec.training.run import Run
+from pdec.training.team import shared_among
 
 _ROUND = 100
 _POINTS = 2048
@@ -97,7 +98,8 @@ class _Rounds:
         samples = self.collocation.adapted(self._pools, self._interior)
         system = self.collocation.system(self.model, samples)
         self._rows = system.rows
-        return partial(loss_and_gradient, system)
+        shared = shared_among(self.run.processes, system)
+        return shared.loss_and_gradient if shared else partial(loss_and_gradient, system)
 
     def take(
         self, stage: str, optimiser: Adam | Lbfgs, done: Callable[[], bool] = lambda: False

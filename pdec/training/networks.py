@@ -12,8 +12,9 @@ import torch
 from pdec.geometry.formula import Array
 from pdec.models.model import Model
 from pdec.training.advice import trouble
+from pdec.training.budget import first_rows, interior_points, linearised, more_rows
 from pdec.training.dense import DenseLinearisation
-from pdec.training.design import grown, require_room, smooth_enough
+from pdec.training.design import grown, smooth_enough
 from pdec.training.estimate import Gauge, Snapshot, Trail
 from pdec.training.levenberg import Descent, descend
 from pdec.training.points import Collocation, Pool
@@ -25,10 +26,9 @@ _ROUND = 5
 _RACE, _SPRINT = 5, 4.0
 # The witness is called within this factor of the tolerance. The gauge's points may miss some error.
 _NEARLY, _MARGIN = 5.0, 1.5
-_ROWS_PER_WEIGHT = 4.0
 _FIRST_DAMPING = 1e-2
 # Progress is slow if this many rounds have not divided the residual by `_HEADWAY`.
-_PATIENCE = 8
+_PATIENCE, _ROW_PATIENCE = 8, 3
 _HEADWAY = 1.5
 _LAST_PATIENCE = 100
 _MOST_FOR_DEVIATIONS = 5000
@@ -129,21 +129,23 @@ def train_network(run: Run, collocation: Collocation, *entrants: Model) -> None:
 
 
 def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
-    require_room(len(model.weights), run.settings)
     # Without hidden layers there are no long plateaus to wait out.
     patience = 2 * _PATIENCE if run.settings.layers == () else _LAST_PATIENCE
     collocation = judge.collocation
     model, stored = judge.resumed(model)
     state = Descent(model.weights, stored.get("damping", _FIRST_DAMPING))
-    since = stored.get("since", 0)
+    since, allowed = stored.get("since", 0), stored.get("rows", first_rows(model.weights))
     while True:
-        interior = run.settings.points or _interior(collocation, model)
+        interior = run.settings.points or _interior(collocation, model, allowed)
         pools = judge(model, interior)
-        judge.mark(model, damping=state.damping, since=since)
+        judge.mark(model, damping=state.damping, since=since, rows=allowed)
         if run.converged or not math.isfinite(min(judge.residuals)):
             return
         yield
-        if _slow(judge.residuals[since:], _PATIENCE, _HEADWAY):
+        more = None if run.settings.points else more_rows(allowed, model.weights)
+        if more and _slow(judge.residuals[since:], _ROW_PATIENCE, _HEADWAY):
+            allowed, since = more, len(judge.residuals)
+        elif _slow(judge.residuals[since:], _PATIENCE, _HEADWAY):
             if larger := grown(model, run.settings, run.rng):
                 model, since = larger, len(judge.residuals)
                 state = Descent(model.weights, state.damping)
@@ -154,13 +156,18 @@ def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
             for _ in range(_ROUND):
                 run.begin_step()
                 system = collocation.system(model, collocation.adapted(pools, interior))
-                state = descend(system.residual, DenseLinearisation(system, state.weights), state)
+                state = descend(*linearised(system, state.weights, run.processes), state)
                 rows = system.rows
-                judge.mark(model.with_weights(state.weights), damping=state.damping, since=since)
+                judge.mark(
+                    model.with_weights(state.weights),
+                    damping=state.damping,
+                    since=since,
+                    rows=allowed,
+                )
         except (Spent, KeyboardInterrupt):
             if state.weights is not before:
                 judge(model := model.with_weights(state.weights), interior)
-                judge.mark(model, damping=state.damping, since=since)
+                judge.mark(model, damping=state.damping, since=since, rows=allowed)
             raise
         finally:
             if rows:
@@ -187,9 +194,9 @@ def with_deviations(run: Run, collocation: Collocation, best: Candidate) -> Cand
     return replace(best, deviations=found)
 
 
-def _interior(collocation: Collocation, model: Model) -> int:
+def _interior(collocation: Collocation, model: Model, rows: float = math.inf) -> int:
     equations = sum(goal.form.size for goal in collocation.goals if goal.kind == "equation")
-    return max(math.ceil(_ROWS_PER_WEIGHT * len(model.weights) / max(equations, 1)), 256)
+    return interior_points(rows, model.weights, equations)
 
 
 def _slow(residuals: Sequence[float], rounds: int, factor: float) -> bool:

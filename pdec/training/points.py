@@ -109,6 +109,7 @@ class Collocation:
     def _blocks(self, goal: Goal, sample: Sample) -> list[Block]:
         count = len(sample.points)
         parts = math.ceil(count * goal.form.size / _BLOCK_ROWS[self.run.device.type])
+        parts += -parts % self.run.processes
         share = 1 / math.sqrt(max(count, 1))
         blocks = []
         for rows in np.array_split(np.arange(count), min(parts, count)) if count else ():

@@ -68,6 +68,7 @@ class Run:
     on_checkpoint: Callable[[Checkpoint], None] | None = None
     bookmarks: dict[str, Any] = field(default_factory=dict)
     origin: Checkpoint | None = None
+    processes: int = 1
 
     def resume(self, origin: Checkpoint) -> None:
         """The stored best stands until its own method takes it up again, or another beats it."""

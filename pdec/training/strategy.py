@@ -14,6 +14,7 @@ from pdec.runtime import ResidualModule
 from pdec.settings import Settings
 from pdec.training.balance import derive_scales, survey
 from pdec.training.design import first_model
+from pdec.training.devices import choose_device
 from pdec.training.first_order import train_first_order
 from pdec.training.goals import Block, goals_of
 from pdec.training.networks import train_network, with_deviations
@@ -27,6 +28,7 @@ from pdec.training.splines.evolution import evolution_of
 from pdec.training.splines.levels import solve_by_levels
 from pdec.training.splines.shocks import solve_with_shocks
 from pdec.training.splines.start import MOST_AXES
+from pdec.training.workers import Workers
 
 # A user who sets any of these asks for a network.
 OF_NETWORKS = (
@@ -45,9 +47,8 @@ def surveyed(module: ResidualModule) -> tuple[Scales, list[Block]]:
 
 def solve(run: Run) -> None:
     scales, blocks = surveyed(run.module)
-    settings, free = run.settings, is_free(run.settings)
-    axes = len(run.module.layout.domain.axes)
-    if not free or axes > MOST_AXES:
+    settings, axes = run.settings, len(run.module.layout.domain.axes)
+    if not starts_with_splines(run.module, settings):
         witness = cache(partial(_witness, run, scales, blocks)) if axes <= 2 else lambda: None
         _network(run, scales, blocks, witness)
         return
@@ -56,6 +57,10 @@ def solve(run: Run) -> None:
     # Splines outgrow memory fast with the number of axes. A remedy says that no model would do.
     if best is None or (axes > 2 and best.estimate > max(settings.tol, _FAIR) and not best.remedy):
         _network(run, scales, blocks, lambda: best)
+
+
+def starts_with_splines(module: ResidualModule, settings: Settings) -> bool:
+    return is_free(settings) and len(module.layout.domain.axes) <= MOST_AXES
 
 
 def is_free(settings: Settings) -> bool:
@@ -100,6 +105,9 @@ def _splines(run: Run, scales: Scales, blocks: Sequence[Block]) -> Iterator[None
 def posed(run: Run, scales: Scales, blocks: Sequence[Block]) -> tuple[Collocation, list[Model]]:
     """The points, and the untrained networks that will race on them."""
     models = [first_model(scales, blocks, own, run.rng) for own in _entrants(run.settings)]
+    run.device = choose_device(run.settings.device, min(len(model.weights) for model in models))
+    if run.device.type == "cuda":
+        run.workers = Workers()
     paper = run.settings.preset == "paper"
     collocation = (PaperCollocation if paper else Collocation)(run, scales, blocks)
     return collocation, [(unscaled(model) if paper else model).to(run.device) for model in models]

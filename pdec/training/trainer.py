@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-import torch
 
-from pdec.errors import InputError
 from pdec.models.pieces import partial_span
 from pdec.runtime import ResidualModule
 from pdec.runtime.curves import beyond_tables
 from pdec.settings import Settings
 from pdec.training.advice import advise
+from pdec.training.devices import choose_device
 from pdec.training.outcome import Outcome, Progress, Status
 from pdec.training.reports import reports_of
 from pdec.training.run import Candidate, Checkpoint, Run, Spent
@@ -28,16 +27,17 @@ def train(
     on_candidate: Callable[[Candidate], None] | None = None,
     on_checkpoint: Callable[[Checkpoint], None] | None = None,
     origin: Checkpoint | None = None,
+    processes: int = 1,
 ) -> Outcome:
     """`on_candidate` hears of each model that becomes the best so far.
 
     `on_checkpoint` hears of each point that could be a later training's `origin`, the end included.
     """
     device = choose_device(settings.device)
-    with hired(1 if device.type == "cuda" else settings.threads) as workers:
+    with hired(settings.threads) as workers:
         rng = np.random.default_rng(settings.seed)
         run = Run(module, settings, workers, device, rng, on_progress, on_candidate)
-        run.on_checkpoint = on_checkpoint
+        run.on_checkpoint, run.processes = on_checkpoint, processes
         if origin:
             run.resume(origin)
         status = _status(run)
@@ -75,10 +75,3 @@ def _status(run: Run) -> Status:
             raise
         return "interrupted"
     return "converged" if run.converged else "stalled" if run.steps else "diverged"
-
-
-def choose_device(name: str) -> torch.device:
-    device = torch.device("cpu" if name == "auto" else name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise InputError(f"torch finds no device '{name}' on this machine; use --device cpu")
-    return device

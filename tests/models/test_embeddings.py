@@ -122,7 +122,7 @@ def test_training_without_hidden_layers_stops_when_it_is_stuck(build):
 
 
 @pytest.mark.parametrize(
-    ("layers", "words"), [((200, 200), r"--optimizer adam\+lbfgs"), ((4096,) * 32, "limit is")]
+    ("layers", "words"), [((1400, 1400), r"--optimizer adam\+lbfgs"), ((4096,) * 32, "limit is")]
 )
 def test_a_network_too_large_for_memory_is_refused(build, layers, words):
     with pytest.raises(InputError, match=words):

@@ -8,6 +8,7 @@ import torch
 from pdec.runtime.adapter import autograd_reader
 from pdec.runtime.forms import evaluate_form
 from pdec.training import dense
+from pdec.training.dual import DualLinearisation
 from pdec.training.goals import goals_of
 from pdec.training.system import System
 from pdec.training.workers import Workers
@@ -72,6 +73,24 @@ def test_a_linearisation_acts_as_the_full_jacobian(build, agree, monkeypatch, ke
     agree(linear.gram, full.T @ full)
     agree(linear.gram_times(step), full.T @ (full @ step))
     agree(linear.factor(0.5)(full.T @ (full @ step) + 0.5 * step), step)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_dual_form_gives_the_damped_least_squares_step(build, agree, workers):
+    module, model = build("ring")
+    blocks = blocks_of(module, 3)
+    parts = [by_autograd(module, model, block) for block in blocks]
+    residual = torch.cat([rows for rows, _ in parts]).detach()
+    full = torch.stack([pull(row, weights) for rows, weights in parts for row in rows])
+    step, mixture = noise(full.shape[1]), noise(len(full))
+    with ThreadPoolExecutor(workers) as pool:
+        system = System(module, model, blocks, Workers(workers, pool))
+        linear = DualLinearisation(system, model.weights)
+    solve, damped = linear.factor(0.5), full.T @ full + 0.5 * torch.eye(len(step))
+    agree(linear.jvp(step), full @ step)
+    agree(damped @ solve(linear.gradient), residual @ full)
+    agree(damped @ solve(linear.vjp(mixture)), mixture @ full)
+    agree(damped @ solve(linear.gram_times(step)), full.T @ (full @ step))
 
 
 def test_a_gram_matrix_that_is_not_finite_has_no_factor(build):
