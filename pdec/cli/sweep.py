@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _MOST_JOBS = 256
 _VARY = "A setting or const, and its values. May be repeated. Layers: 'layers=[8,8],[16,16]'."
+_JOBS = "Cells to train at once. Default: 1, or with --ray as many as the cluster has room for."
+_RAY = "Train on a running Ray cluster: its head's HOST:PORT, or auto."
 _METRIC = f"What to show: {', '.join(METRICS)}. Default: error, or estimate if it is not known."
 
 
@@ -46,9 +48,8 @@ def sweep(
     metric: Annotated[
         list[str] | None, typer.Option("--metric", metavar="NAME,...", help=_METRIC)
     ] = None,
-    jobs: Annotated[
-        int, typer.Option("--jobs", "-j", metavar="N", help="Cells to train at once.")
-    ] = 1,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", metavar="N", help=_JOBS)] = None,
+    ray: Annotated[str | None, typer.Option("--ray", metavar="ADDRESS", help=_RAY)] = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", "-o", metavar="DIR", help="Default: runs/sweep-NAME."),
@@ -60,7 +61,7 @@ def sweep(
 
     Run it again to resume: finished cells are kept. Exits 3 if a cell fails.
     """
-    if not 1 <= jobs <= _MOST_JOBS:
+    if jobs is not None and not 1 <= jobs <= _MOST_JOBS:
         raise InputError(f"--jobs must be from 1 to {_MOST_JOBS}, not {jobs}")
     factors = [read_factor(*pair) for pair in assignments("--vary", vary).items()]
     grid = Grid(
@@ -70,24 +71,28 @@ def sweep(
         assignments("--set", constants),
     )
     out = out or Path("runs") / f"sweep-{specs[0].stem}"
-    raise typer.Exit(_sweep(grid, read_metrics(metric or ()), jobs, out))
+    raise typer.Exit(_sweep(grid, read_metrics(metric or ()), jobs, ray, out))
 
 
-def _sweep(grid: Grid, metrics: Sequence[str], jobs: int, out: Path) -> Exit:
+def _sweep(
+    grid: Grid, metrics: Sequence[str], jobs: int | None, ray: str | None, out: Path
+) -> Exit:
     from pdec.results.interrupts import handled, interrupts_ignored
     from pdec.sweeps.report import write_report
     from pdec.sweeps.store import claim
     from pdec.sweeps.summary import summarise
-    from pdec.sweeps.sweep import complete, survey
+    from pdec.sweeps.sweep import complete, runner, survey
     from pdec.sweeps.tables import as_terminal
     from pdec.sweeps.tasks import plan
 
     planned = plan(grid, out)
-    claim(out)
-    for warning in planned.warnings:
-        typer.echo(warning, err=True)
-    with handled(signal.default_int_handler, signal.SIGTERM):
-        entries = complete(planned, jobs, _announce(survey(planned)))
+    with runner(planned, jobs, ray) as run:
+        claim(out)
+        for warning in planned.warnings:
+            typer.echo(warning, err=True)
+        # After joining a cluster, since Ray sets a handler of its own.
+        with handled(signal.default_int_handler, signal.SIGTERM):
+            entries = complete(planned, run, _announce(survey(planned)))
     with interrupts_ignored():
         summary = summarise(grid, entries)
         metrics = metrics or [summary.default_metric]

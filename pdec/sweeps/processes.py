@@ -83,10 +83,10 @@ def _serve(work: Callable[[Any], Any], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(EOFError, OSError):
         while True:
-            pipe.send(_attempt(work, pipe.recv()))
+            pipe.send(attempt(work, pipe.recv()))
 
 
-def _attempt(work: Callable[[Any], Any], item: object) -> Any:
+def attempt(work: Callable[[Any], Any], item: object) -> Any:
     try:
         return work(item)
     except InputError as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -19,17 +19,21 @@ from pdec.sweeps.store import save_score
 if TYPE_CHECKING:
     from pdec.compiler import Compiled
 
-_VERSION = version("pdec")
+VERSION = version("pdec")
 
 
 @dataclass(frozen=True)
 class Task:
-    """`files` are checksums by path, and `sharers` the trainings that share the cores."""
+    """`files` are checksums by path from `folder`, and `sharers` the trainings that share cores.
+
+    `settings` are the `flags` together with the spec's own.
+    """
 
     code: str
     folder: Path
-    files: dict[Path, str]
+    files: dict[str, str]
     flags: dict[str, object]
+    settings: dict[str, object]
     run: Path
     sharers: int = 1
 
@@ -72,15 +76,21 @@ def perform(task: Task) -> Score:
     if job.settings.threads is None and task.sharers > 1:
         share = max(available_cores() // task.sharers, 1)
         job = replace(job, settings=replace(job.settings, threads=share))
-    _check_unchanged(task.files)
+    check_unchanged(task)
     solution = job.run()
     with interrupts_ignored():
         if solution.result.status == "interrupted":
             raise InputError("its training was interrupted")
-        _check_unchanged(task.files)
+        check_unchanged(task)
         result = score(solution)
         save_score(task.run, result)
     return result
+
+
+def check_unchanged(task: Task) -> None:
+    for name, checksum in task.files.items():
+        if _checksum(task.folder / name) != checksum:
+            raise InputError(f"{task.folder / name} changed during the sweep")
 
 
 def _variant(cell: Cell) -> tuple[Path, tuple[tuple[str, str], ...]]:
@@ -110,19 +120,19 @@ def _check(grid: Grid, variants: Sequence[Compiled | Failure]) -> None:
             )
 
 
-def _files(spec: Path, compiled: Compiled) -> dict[Path, str]:
+def _files(spec: Path, compiled: Compiled) -> dict[str, str]:
     layout, folder = compiled.problem.layout, spec.parent.resolve()
     names = [*layout.files, *(data.path for data in layout.observations), layout.reference]
-    return {folder / name: _checksum(folder / name) for name in names if name}
+    return {name: _checksum(folder / name) for name in names if name}
 
 
-def _task(cell: Cell, compiled: Compiled, files: dict[Path, str], out: Path) -> Task:
+def _task(cell: Cell, compiled: Compiled, files: dict[str, str], out: Path) -> Task:
     """The run's name is a checksum of all that decides its result."""
     chosen = {"seed": 0} | parse(dict(compiled.problem.layout.settings)) | cell.flags
-    identity = json.dumps([_VERSION, compiled.code, list(files.values()), chosen], sort_keys=True)
+    identity = json.dumps([VERSION, compiled.code, list(files.values()), chosen], sort_keys=True)
     name = f"{compiled.name[:40]}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     run = out.resolve() / "cells" / name
-    return Task(compiled.code, cell.spec.parent.resolve(), files, cell.flags, run)
+    return Task(compiled.code, cell.spec.parent.resolve(), files, cell.flags, chosen, run)
 
 
 def _checksum(path: Path) -> str:
@@ -131,9 +141,3 @@ def _checksum(path: Path) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"cannot read {path}, which the spec names: {error.strerror}") from error
-
-
-def _check_unchanged(files: Mapping[Path, str]) -> None:
-    for path, checksum in files.items():
-        if _checksum(path) != checksum:
-            raise InputError(f"{path} changed during the sweep")
