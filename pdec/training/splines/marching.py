@@ -31,6 +31,7 @@ _LEAST_AIM, _ROUNDING = 1e-15, 1e-13
 _SHORT_STRIDE, _STRIDE, _LONG_STRIDE, _FAR = 2.0, 8.0, 40.0, 30.0
 # With no estimate yet, the error is taken to be this many times its floor.
 _ABOVE_FLOOR = 10.0
+_CHEAP = 12_000
 
 
 def solve_by_windows(
@@ -73,7 +74,7 @@ def solve_by_windows(
             return
         scales = scales.resized(ladder.sizes(scales, grow=False))
         error = ladder.estimate if ladder.estimate < math.inf else _ABOVE_FLOOR * floor
-        far = error > _FAR * run.settings.tol and len(mesh.knots) < 3
+        far = error > _FAR * run.settings.tol and len(mesh.knots) < 3 and _is_cheap(guide)
         aim = min(aim, max(reached, _ROUNDING) / 2) / (
             _SHORT_STRIDE if ladder.close else _LONG_STRIDE if far else _STRIDE
         )
@@ -82,6 +83,11 @@ def solve_by_windows(
             first.mesh.with_widths(widths_for(first.mesh, first.errors, aim, 0.7, 5)),
             first.model,
         )
+
+
+def _is_cheap(guide: Model) -> bool:
+    """Such a pass is mostly overhead, so one that is much finer takes little longer."""
+    return len(guide.weights) < _CHEAP
 
 
 def _unfinished(
