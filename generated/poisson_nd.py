@@ -125,6 +125,7 @@ PoissonNdResiduals.layout = Layout(
                             Need("u_x9x9", "u", (0, 0, 0, 0, 0, 0, 0, 0, 2, 0)),
                             Need("u_x10x10", "u", (0, 0, 0, 0, 0, 0, 0, 0, 0, 2)),
                         ),
+                        summed=("x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10"),
                     ),
                 ),
             ),

@@ -43,12 +43,14 @@ class Probe:
 
     `moves` replaces coordinates by formulas of the form's coordinates and dummy variables, as in
     `u(0, t)`. `side` is +1 or -1 for the limit from the side of an interface that the normal
-    points to, or away from.
+    points to, or away from. The form reads each field's second derivatives along the axes in
+    `summed` only through their plain sum, and no mixed or higher ones along them.
     """
 
     needs: tuple[Need, ...]
     moves: tuple[tuple[str, Formula], ...] = ()
     side: int = 0
+    summed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,22 @@ from itertools import product
 import torch
 from torch import Tensor
 
+from pdec.models.buffers import empty
+
 Orders = tuple[int, ...]
 
 
 class Algebra:
-    """Arithmetic on the jets of one downward-closed set of derivatives, lowest orders first."""
+    """Arithmetic on the jets of one downward-closed set of derivatives, lowest orders first.
 
-    def __init__(self, streams: tuple[Orders, ...]) -> None:
+    The second derivative along the first axis in `summed` stands for the sum of those along all.
+    """
+
+    def __init__(self, streams: tuple[Orders, ...], summed: tuple[int, ...] = ()) -> None:
         self.streams = streams
         self.index = {orders: k for k, orders in enumerate(streams)}
         self.order = sum(streams[-1])
-        self._first = [sum(sum(s) < m for s in streams) for m in range(self.order + 1)]
+        self._first = [sum(sum(s) < m for s in streams) for m in range(self.order + 2)]
         # Leibniz's rule, less the terms that hold a plain value: (ab)[k] += count * a[i] * b[j].
         self._cross = [
             (k, self.index[part], self.index[_minus(whole, part)], _binomial(whole, part))
@@ -28,6 +33,13 @@ class Algebra:
             for part in _below(whole)
             if any(part) and part != whole
         ]
+        # lap(ab) = a lap(b) + b lap(a) + 2 grad(a) . grad(b)
+        for axis in summed[1:]:
+            slope = self.index[_along(axis, 1, streams[0])]
+            self._cross.append((self.index[_along(summed[0], 2, streams[0])], slope, slope, 2))
+        self._readers = [[(k, k, 1) for k in range(1, len(streams))], *([] for _ in streams[1:])]
+        for k, i, j, count in self._cross:
+            self._readers[j].append((k, i, count))
 
     def coordinates(self, points: Tensor, slopes: Sequence[float]) -> Tensor:
         """Jets `[axes, streams, n]` of `points` `[axes, n]`, each linear in its own axis."""
@@ -50,13 +62,41 @@ class Algebra:
 
     def adjoint(self, factor: Tensor, seeds: Tensor) -> Tensor:
         """The transpose of multiplication by `factor`, applied to `seeds`."""
-        pulled = factor[..., :1, :] * seeds
-        out, a, g = pulled.unbind(-2), factor.unbind(-2), seeds.unbind(-2)
-        for k in range(1, len(self.streams)):
-            out[0].addcmul_(a[k], g[k])
-        for k, i, j, count in self._cross:
-            out[j].addcmul_(a[i], g[k], value=count)
-        return pulled
+        shape = torch.broadcast_shapes(factor.shape, seeds.shape)
+        return self.adjoint_(factor, empty(shape, seeds).copy_(seeds))
+
+    def adjoint_(self, factor: Tensor, seeds: Tensor) -> Tensor:
+        """In place, which works because each stream reads only those of higher order."""
+        a, g = factor.unbind(-2), seeds.unbind(-2)
+        for own, terms in zip(g, self._readers, strict=True):
+            own.mul_(a[0])
+            for k, i, count in terms:
+                own.addcmul_(a[i], g[k], value=count)
+        return seeds
+
+    def tanh(self, z: Tensor, sloped: bool) -> tuple[Tensor, Tensor]:
+        """The jets of y = tanh(z), and of its slope s = 1 - y^2.
+
+        They give each other order by order, since dy = s dz, in half the passes of `compose`.
+        Unless `sloped`, the highest order of s is left unset.
+        """
+        y, s = empty(z.shape, z), empty(z.shape, z)
+        zs, ys, ss = z.unbind(-2), y.unbind(-2), s.unbind(-2)
+        value = torch.mul(z[..., :1, :], 2, out=y[..., :1, :]).sigmoid_().mul_(2).sub_(1)
+        slope = s[..., :1, :].fill_(1).addcmul_(value, value, value=-1)
+        twice = torch.mul(value, -2, out=empty(value.shape, z))
+        for m in range(1, self.order + 1):
+            level = slice(self._first[m], self._first[m + 1])
+            terms = [term for term in self._cross if level.start <= term[0] < level.stop]
+            torch.mul(slope, z[..., level, :], out=y[..., level, :])
+            for k, i, j, count in terms:
+                ys[k].addcmul_(zs[i], ss[j], value=count * sum(self.streams[i]) / m)
+            if sloped or m < self.order:
+                torch.mul(twice, y[..., level, :], out=s[..., level, :])
+                for k, i, j, count in terms:
+                    if i <= j:
+                        ss[k].addcmul_(ys[i], ys[j], value=-count * (1 + (i < j)))
+        return y, s
 
     def powers(self, jet: Tensor) -> list[Tensor]:
         """`(jet - value)^m / m!` for m from 1, each without the streams below order m."""
@@ -80,7 +120,7 @@ class Algebra:
         value = derivatives[0]
         if not self.order:
             return value
-        jet = value.new_empty((*value.shape[:-2], len(self.streams), value.shape[-1]))
+        jet = empty((*value.shape[:-2], len(self.streams), value.shape[-1]), value)
         jet[..., :1, :] = value
         torch.mul(derivatives[1], powers[0], out=jet[..., 1:, :])
         for m in range(2, self.order + 1):
@@ -88,14 +128,24 @@ class Algebra:
         return jet
 
 
-def algebra_for(needed: Iterable[Orders]) -> Algebra:
-    return _closure(frozenset(needed))
+def algebra_for(needed: Iterable[Orders], summed: tuple[int, ...] = ()) -> Algebra:
+    """No derivative along the axes in `summed` may be mixed, or above the second."""
+    return _closure(frozenset(needed), summed)
 
 
 @cache
-def _closure(needed: frozenset[Orders]) -> Algebra:
+def _closure(needed: frozenset[Orders], summed: tuple[int, ...]) -> Algebra:
     streams = {part for whole in needed for part in _below(whole)}
-    return Algebra(tuple(sorted(streams, key=lambda orders: (sum(orders), orders))))
+    seconds = [_along(axis, 2, min(streams)) for axis in summed]
+    if streams.issuperset(seconds):
+        streams.difference_update(seconds[1:])
+    else:
+        summed = ()
+    return Algebra(tuple(sorted(streams, key=lambda orders: (sum(orders), orders))), summed)
+
+
+def _along(axis: int, order: int, like: Orders) -> Orders:
+    return tuple(order * (k == axis) for k in range(len(like)))
 
 
 def _below(orders: Orders) -> Iterator[Orders]:

@@ -14,6 +14,7 @@ from torch import Tensor
 from pdec.layout import Layout, Need
 from pdec.models.constants import Constant
 from pdec.models.jets import Algebra, algebra_for
+from pdec.models.network import Network
 from pdec.models.pieces import Atlas, Piece
 from pdec.models.tape import Tape
 
@@ -81,7 +82,11 @@ class Model:
     def to(self, device: torch.device | str) -> Model:
         return self.with_weights(self.weights.to(device))
 
-    def locate(self, needs: Sequence[Need], points: Tensor) -> list[Share]:
+    def locate(
+        self, needs: Sequence[Need], points: Tensor, summed: Sequence[str] = ()
+    ) -> list[Share]:
+        """A network gives the sum of the second derivatives along the axes in `summed` as the
+        first of them, and leaves the others at zero."""
         shares = []
         for index, rows in self.atlas.cover(points):
             piece, own = self.pieces[index], points if rows is None else points[rows]
@@ -93,9 +98,12 @@ class Model:
                 and sum(need.orders[c] for c in columns) == sum(need.orders)
             }
             if served:
-                algebra = algebra_for(orders for _, orders in served.values())
+                wanted = [orders for _, orders in served.values()]
+                algebra = algebra_for(wanted, _collapsed(piece, summed))
                 links = tuple(
-                    (k, out, algebra.index[orders]) for k, (out, orders) in served.items()
+                    (k, out, algebra.index[orders])
+                    for k, (out, orders) in served.items()
+                    if orders in algebra.index
                 )
                 located = piece.basis.locate(own[:, columns], algebra)
                 shares.append(Share(index, rows, algebra, located, links))
@@ -163,6 +171,12 @@ class Model:
         pieces = [Piece.restore(entry, owned[k]) for k, entry in enumerate(structure["pieces"])]
         constants = tuple(Constant(**entry) for entry in structure["constants"])
         return cls(layout, tuple(pieces), tuple(structure["sizes"]), constants)
+
+
+def _collapsed(piece: Piece, summed: Sequence[str]) -> tuple[int, ...]:
+    """A spline's derivatives are products along its axes, which a sum of them is not."""
+    axes = piece.basis.axes if isinstance(piece.basis, Network) else ()
+    return tuple(k for k, axis in enumerate(axes) if axis.name in summed)
 
 
 def value_needs(layout: Layout) -> tuple[Need, ...]:

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from pdec.models.functions import Function
+from pdec.models.buffers import empty
+from pdec.models.functions import Function, tanh
 from pdec.models.jets import Algebra
 
 
@@ -39,7 +40,7 @@ class Parameter:
 
 
 # Given the adjoint of an operation's result, fills in its parameters' rows of the Jacobian and
-# returns the adjoint of each operand that is on the tape.
+# returns the adjoint of each operand that is on the tape. It may overwrite the adjoint it is given.
 Reverse = Callable[[Tensor, Tensor], Sequence[Tensor | None]]
 
 
@@ -49,21 +50,23 @@ class Tape:
     def __init__(self, algebra: Algebra, recording: bool = False) -> None:
         self.algebra = algebra
         self.recording = recording
-        self._steps: list[tuple[Sequence[Jet], Reverse]] = []
+        # Of an operand only its step and width are kept, so that its memory can be used again.
+        self._steps: list[tuple[Sequence[tuple[int | None, int]], Reverse]] = []
 
     def pull(self, seeds: Tensor, jacobian: Tensor) -> None:
         """Fill `jacobian` `[weights, equations, n]`, given the last result's adjoint.
 
         If it is `[weights, equations, 1]`, it gets the sum over the points.
         """
-        adjoints = {len(self._steps) - 1: seeds}
+        adjoints = {len(self._steps) - 1: seeds.clone()}
         for step, (operands, reverse) in reversed(list(enumerate(self._steps))):
-            for jet, adjoint in zip(operands, reverse(adjoints.pop(step), jacobian), strict=True):
-                if jet.step is not None and adjoint is not None:
-                    if len(jet.data) < len(adjoint):
+            pulled = reverse(adjoints.pop(step), jacobian)
+            for (source, width), adjoint in zip(operands, pulled, strict=True):
+                if source is not None and adjoint is not None:
+                    if width < len(adjoint):
                         adjoint = adjoint.sum(0, keepdim=True)
-                    earlier = adjoints.get(jet.step)
-                    adjoints[jet.step] = adjoint if earlier is None else earlier + adjoint
+                    earlier = adjoints.get(source)
+                    adjoints[source] = adjoint if earlier is None else earlier + adjoint
 
     def linear(self, x: Jet, matrix: Parameter, bias: Parameter | None = None) -> Jet:
         data = _mix(matrix.value, x.data)
@@ -81,14 +84,13 @@ class Tape:
 
     def apply(self, function: Function, x: Jet) -> Jet:
         algebra = self.algebra
-        moved = self.recording and x.step is not None
-        derivatives = function(x.data[:, :1], algebra.order + moved)
-        powers = algebra.powers(x.data)
+        data, slope = _composed(algebra, function, x.data, self.recording and x.step is not None)
 
         def reverse(adjoint: Tensor, jacobian: Tensor) -> list[Tensor]:
-            return [algebra.adjoint(algebra.compose(derivatives[1:], powers)[:, None], adjoint)]
+            assert slope is not None
+            return [algebra.adjoint_(slope[:, None], adjoint)]
 
-        return self._record(algebra.compose(derivatives, powers), [x], reverse)
+        return self._record(data, [x], reverse)
 
     def product(self, a: Jet, b: Jet) -> Jet:
         """Feature by feature. Either may have a width of one."""
@@ -143,12 +145,29 @@ class Tape:
         trained = any(parameter and parameter.start is not None for parameter in used)
         if not (self.recording and (trained or any(x.step is not None for x in operands))):
             return Jet(data)
-        self._steps.append((operands, reverse))
+        self._steps.append(([(x.step, len(x.data)) for x in operands], reverse))
         return Jet(data, len(self._steps) - 1)
 
 
+def _composed(
+    algebra: Algebra, function: Function, z: Tensor, sloped: bool
+) -> tuple[Tensor, Tensor | None]:
+    """The jet of f(z) and, if `sloped`, that of f'(z)."""
+    if function is tanh and algebra.order:
+        return algebra.tanh(z, sloped)
+    derivatives, powers = function(z[:, :1], algebra.order + sloped), algebra.powers(z)
+    slope = algebra.compose(derivatives[1:], powers) if sloped else None
+    return algebra.compose(derivatives, powers), slope
+
+
 def _mix(matrix: Tensor, jets: Tensor) -> Tensor:
-    return (matrix @ jets.flatten(1)).unflatten(1, jets.shape[1:])
+    flat = jets.flatten(1)
+    # Plain values are also traced for export and followed by autograd, and neither allows `out`.
+    if jets.shape[-2] == 1 or matrix.requires_grad or jets.requires_grad:
+        return (matrix @ flat).unflatten(1, jets.shape[1:])
+    times = torch.mul if len(flat) == 1 else torch.mm
+    out = empty((len(matrix), flat.shape[1]), jets)
+    return times(matrix, flat, out=out).unflatten(1, jets.shape[1:])
 
 
 def _fitted(rows: Tensor, jacobian: Tensor) -> Tensor:

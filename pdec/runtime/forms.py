@@ -19,10 +19,11 @@ from pdec.runtime.module import ResidualModule
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """Derivatives that are needed at points `[n, axes]`."""
+    """Derivatives that are needed at points `[n, axes]`. `summed` is the probe's."""
 
     needs: tuple[Need, ...]
     points: Tensor
+    summed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,7 @@ def _placed(
     lines: Sequence[Array],
 ) -> Placed:
     sites = tuple(
-        Site(probe.needs, _tensor(_moved(probe, domain, columns), device))
+        Site(probe.needs, _tensor(_moved(probe, domain, columns), device), probe.summed)
         for probe in form.probes
         if probe.needs
     )

@@ -17,6 +17,7 @@ from pdec.symbolic.derivatives import Delta, expand
 from pdec.symbolic.finite import check_constants
 from pdec.symbolic.formulas import formula
 from pdec.symbolic.jets import Jet
+from pdec.symbolic.laplacians import summed_axes
 from pdec.symbolic.model import Answer, Statement
 from pdec.symbolic.naming import identifier, unique
 from pdec.symbolic.problem import Method
@@ -95,8 +96,13 @@ class Lowering:
                 parts = self._integrals(label, text, old, len(integrals))
                 changed[old] = sympy.Add(*(symbol(part.name) for part in parts))
                 integrals += parts
-        method = self._method(label, text, [output.xreplace(changed) for output in outputs])
-        read = tuple(Probe(tuple(needs), *probe) for probe, needs in probes.items() if needs)
+        outputs = [output.xreplace(changed) for output in outputs]
+        method = self._method(label, text, outputs)
+        read = tuple(
+            Probe(tuple(needs), *probe, summed_axes(outputs, list(needs), jets.domain.names))
+            for probe, needs in probes.items()
+            if needs
+        )
         return Form(method, read, tuple(integrals), len(outputs))
 
     def _integrals(self, label: str, text: str, name: sympy.Symbol, before: int) -> list[Integral]:

@@ -65,6 +65,17 @@ def test_compose_is_the_jet_of_the_composition(agree, algebra, taylor, data):
 
 
 @quick
+@given(algebras, st.data())
+def test_the_recurrence_for_tanh_agrees_with_composition(agree, algebra, data):
+    z = jet(algebra, polynomial(data, algebra)) / 4
+    tower, powers = functions.tanh(z[:1], algebra.order + 1), algebra.powers(z)
+    value, slope = algebra.tanh(z, sloped=True)
+    agree(value, algebra.compose(tower, powers))
+    agree(slope, algebra.compose(tower[1:], powers))
+    agree(algebra.tanh(z, sloped=False)[0], value)
+
+
+@quick
 @given(algebras, integers(3), integers(3))
 def test_coordinates_are_linear_in_their_own_axes(algebra, values, slopes):
     found = algebra.coordinates(torch.tensor(values, dtype=torch.float64)[:, None], slopes)
