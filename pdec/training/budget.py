@@ -14,8 +14,9 @@ from pdec.training.system import Linearisation, System
 from pdec.training.team import SharedLinearisation, shared_among
 
 _ROWS_PER_WEIGHT = 4
-# A network that starts this large would take seconds a step, so it starts with fewer rows.
-_LARGE, _FIRST_ROWS, _LEAST_ROWS, _GROWTH = 1800, 768, 256, 1.4
+# While the error is large, many cheap steps gain more than a few dear ones.
+FIRST_ROWS, _GROWTH = 768, 1.4
+_LEAST_POINTS = 256
 # The side of a square matrix, of which a step holds four; and the entries of a whole Jacobian.
 _MOST_SIDE = {"cpu": 12_000, "cuda": 24_000}
 _MOST_ENTRIES = {"cpu": 250_000_000, "cuda": 1_000_000_000}
@@ -31,16 +32,12 @@ def usual_rows(weights: Tensor) -> int:
     return int(_INTERIOR_SHARE * min(_MOST_ENTRIES[device] / count, _MOST_SIDE[device]))
 
 
-def first_rows(weights: Tensor) -> float:
-    return _FIRST_ROWS if len(weights) > _LARGE else math.inf
-
-
 def more_rows(rows: float, weights: Tensor) -> float | None:
     return _GROWTH * rows if rows < usual_rows(weights) else None
 
 
 def interior_points(rows: float, weights: Tensor, equations: int) -> int:
-    return max(math.ceil(min(rows, usual_rows(weights)) / max(equations, 1)), _LEAST_ROWS)
+    return max(math.ceil(min(rows, usual_rows(weights)) / max(equations, 1)), _LEAST_POINTS)
 
 
 def linearised(system: System, weights: Tensor, processes: int) -> tuple[Residual, Linearisation]:

@@ -12,7 +12,7 @@ import torch
 from pdec.geometry.formula import Array
 from pdec.models.model import Model
 from pdec.training.advice import trouble
-from pdec.training.budget import first_rows, interior_points, linearised, more_rows
+from pdec.training.budget import FIRST_ROWS, interior_points, linearised, more_rows
 from pdec.training.dense import DenseLinearisation
 from pdec.training.design import grown, smooth_enough
 from pdec.training.estimate import Gauge, Snapshot, Trail
@@ -134,7 +134,7 @@ def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
     collocation = judge.collocation
     model, stored = judge.resumed(model)
     state = Descent(model.weights, stored.get("damping", _FIRST_DAMPING))
-    since, allowed = stored.get("since", 0), stored.get("rows", first_rows(model.weights))
+    since, allowed = stored.get("since", 0), stored.get("rows", FIRST_ROWS)
     while True:
         interior = run.settings.points or _interior(collocation, model, allowed)
         pools = judge(model, interior)

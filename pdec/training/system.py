@@ -20,7 +20,10 @@ Solve = Callable[[Tensor], Tensor]
 
 
 class Linearisation(Protocol):
-    """The residual r and its Jacobian J at some weights."""
+    """The residual r and its Jacobian J at some weights.
+
+    `gradient`, `vjp` and `gram_times` give loads: products with J', in the form that a solve takes.
+    """
 
     residual: Tensor
     gradient: Tensor
@@ -53,7 +56,7 @@ class System:
 
     def shares(self, site: Site) -> list[Share]:
         if site not in self._shares:
-            self._shares[site] = self.model.locate(site.needs, site.points)
+            self._shares[site] = self.model.locate(site.needs, site.points, site.summed)
         return self._shares[site]
 
     def read(self, model: Model, site: Site, tapes: Sequence[Tape] | None = None) -> Tensor:

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from pdec.settings import Settings
-from pdec.training import budget
+from pdec.training import networks
 from pdec.training.devices import choose_device
 from pdec.training.trainer import train
 
@@ -25,9 +25,8 @@ def test_a_network_too_large_for_a_gram_matrix_converges(compiled):
     np.testing.assert_allclose(outcome.model.values(t), 1 / (2 - t), atol=1e-5)
 
 
-def test_a_large_network_takes_more_rows_when_progress_slows(compiled, monkeypatch):
-    monkeypatch.setattr(budget, "_LARGE", 100)
-    monkeypatch.setattr(budget, "_FIRST_ROWS", 256)
+def test_a_network_takes_more_rows_when_progress_slows(compiled, monkeypatch):
+    monkeypatch.setattr(networks, "FIRST_ROWS", 256)
     settings = Settings(layers=(12, 12), embedding="none", tol=0, steps=150, threads=1)
     rows = [line.rows for line in train(compiled(GROWTH), settings).history]
     assert rows[0] < 300 and rows[-1] > 500 and rows == sorted(rows)
