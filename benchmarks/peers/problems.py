@@ -65,16 +65,9 @@ class Problem:
 
     def sides(self, count: int, rng: np.random.Generator) -> Array:
         """Points on the box's faces in space, with half of them on the holes if there are any."""
-        points, rows = self._box(count, rng), np.arange(count)
-        faces = rows * 2 * self.space // count
-        points[rows, faces // 2] = np.array([self.low, self.high])[faces % 2, faces // 2]
         if self.holes:
-            half = count // 2
-            angles = 2 * pi * len(CENTRES) * (np.arange(half) + rng.random()) / half
-            rims = RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
-            rims += CENTRES[(angles // (2 * pi)).astype(int)]
-            return np.vstack([points[rows % 4 < 2][: count - half], rims])
-        return points
+            return np.vstack([self._faces(count // 2, rng), _rims(count // 2, rng)])
+        return self._faces(count, rng)
 
     def start(self, count: int, rng: np.random.Generator) -> Array:
         return self._box(count, rng) * [1, 0]
@@ -94,6 +87,13 @@ class Problem:
         )
         return points, self.exact(points, np)
 
+    def _faces(self, count: int, rng: np.random.Generator) -> Array:
+        """A face takes consecutive Sobol points: every other one would cover only half of it."""
+        points, rows = self._box(count, rng), np.arange(count)
+        faces = rows * 2 * self.space // count
+        points[rows, faces // 2] = np.array([self.low, self.high])[faces % 2, faces // 2]
+        return points
+
     def _box(self, count: int, rng: np.random.Generator) -> Array:
         unit = qmc.Sobol(self.axes, rng=rng).random_base2((count - 1).bit_length())
         return qmc.scale(unit[:count], self.low, self.high)
@@ -102,6 +102,12 @@ class Problem:
 def clearance(points: Array) -> Array:
     """The distance to the nearest hole, negative inside it."""
     return np.linalg.norm(points[:, None] - CENTRES, axis=2).min(axis=1) - RADIUS
+
+
+def _rims(count: int, rng: np.random.Generator) -> Array:
+    turns = len(CENTRES) * (np.arange(count) + rng.random()) / count
+    spokes = np.column_stack([np.cos(2 * pi * turns), np.sin(2 * pi * turns)])
+    return CENTRES[turns.astype(int)] + RADIUS * spokes
 
 
 def _zero(at: Array, xp: Any) -> Array:

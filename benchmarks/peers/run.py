@@ -22,6 +22,13 @@ from problems import PROBLEMS
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = HERE / "requirements.txt"
 GRACE_SECONDS = 300
+ENVIRONMENT = {
+    "DDE_BACKEND": "pytorch",
+    "CUDA_VISIBLE_DEVICES": "",
+    "JAX_PLATFORMS": "cpu",
+    # XLA's older code generator compiles these small networks sooner.
+    "XLA_FLAGS": "--xla_cpu_use_fusion_emitters=false",
+}
 
 
 def peers_python(folder: Path) -> Path:
@@ -43,8 +50,7 @@ def race(python: Path, solver: str, problem: str, seconds: float, record: Path) 
     """A run that fails leaves its log but no record, so it is tried again next time."""
     draft = record.with_suffix(".part")
     command = [python, HERE / f"solve_{solver}.py", problem, str(seconds), draft]
-    environment = os.environ | {"DDE_BACKEND": "pytorch", "JAX_PLATFORMS": "cpu"}
-    environment["CUDA_VISIBLE_DEVICES"] = ""
+    environment = os.environ | ENVIRONMENT
     started = time.perf_counter()
     with record.with_suffix(".log").open("w") as log:
         try:

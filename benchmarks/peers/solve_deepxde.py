@@ -30,9 +30,9 @@ class Settings:
 
 
 SETTINGS = {
-    "burgers": Settings((20, 20, 20), 2500, 300, 1.0, 500),
+    "burgers": Settings((20,) * 3, 2000, 300, 10.0, 1000, rate=1e-2),
     "diffusion": Settings((32, 32), 256, 128, 10.0, 200),
-    "poisson": Settings((20, 20, 20), 1000, 400, 1000.0, 500),
+    "poisson": Settings((20,) * 3, 700, 400, 1000.0, 500, rate=1e-2, reach=2.0),
     "poisson_nd": Settings((40,), 500, 1000, 100.0, 200, reach=0.5),
 }
 

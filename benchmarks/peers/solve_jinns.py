@@ -37,10 +37,10 @@ class Settings:
 
 
 SETTINGS = {
-    "burgers": Settings((12, 12, 12, 12), 3000, 300, 1.0, 1e-6, batches=64),
+    "burgers": Settings((12,) * 4, 4000, 300, 10.0, 1e-5, batches=128),
     "diffusion": Settings((12, 12), 512, 128, 10.0, 1e-7),
-    "poisson": Settings((16, 16, 16), 1500, 500, 1000.0, 1e-5, reach=2.0),
-    "poisson_nd": Settings((30,), 600, 1000, 10.0, 1e-6, reach=0.5),
+    "poisson": Settings((16,) * 3, 2000, 500, 1e6, 1e-3, batches=64),
+    "poisson_nd": Settings((40,), 800, 1200, 10.0, 1e-7, reach=0.5, batches=8),
 }
 
 
@@ -123,7 +123,7 @@ def solve(problem: Problem, trail: Trail) -> None:
     for sizes in pairwise((problem.axes, *own.layers, 1)):
         layers += [(eqx.nn.Linear, *sizes), (jnp.tanh,)]
     u, weights = jinns.nn.PINN_MLP.create(
-        key=jax.random.PRNGKey(0),
+        key=jax.random.key(0, impl="unsafe_rbg"),
         eqx_list=tuple(layers[:-1]),
         eq_type="PDEStatio",
         input_transform=lambda at, _: (at - middle) * factor,

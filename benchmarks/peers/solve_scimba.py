@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from problems import Array, Problem
-from scimba_jax.domains.meshless_domains.domains_nd import HypercubeND
+from scimba_jax.domains.meshless_domains.domains_1d import Segment1D
 from scimba_jax.nonlinear_approximation.approximation_spaces.approximation_spaces import (
     ApproximationSpace,
 )
@@ -29,24 +29,23 @@ class Settings:
     interior: int
     border: int
     border_weight: float
-    ridge: float
+    ridge: tuple[float, float, float]  # At first, its factor after a good step, and its least.
     reach: float = 1.0
-    adaptive: bool = True
     resample: bool = False
 
 
 SETTINGS = {
-    "burgers": Settings((12, 12, 12, 12), 3000, 300, 1.0, 1e-4, resample=True),
-    "diffusion": Settings((12, 12), 512, 128, 10.0, 1e-4),
-    "poisson": Settings((16, 16, 16), 1500, 500, 1000.0, 1e-2, reach=2.0),
-    "poisson_nd": Settings((30,), 600, 1000, 10.0, 1e-4, reach=0.5),
+    "burgers": Settings((12,) * 4, 5000, 300, 30.0, (1e-2, 0.85, 1e-6), resample=True),
+    "diffusion": Settings((12, 12), 512, 128, 10.0, (1e-4, 0.5, 1e-12)),
+    "poisson": Settings((16,) * 3, 2000, 500, 1e6, (10.0, 0.85, 1e-5), resample=True),
+    "poisson_nd": Settings((40,), 600, 1200, 10.0, (1e-3, 0.6, 1e-12), 0.25, resample=True),
 }
 
 
 def equations(problem: Problem) -> AbstractPhysicalModel:
     """The domain only names the terms: `draw` gives the points, which spares compiling samplers."""
     bounds = list(zip(problem.low, problem.high, strict=True))
-    box = HypercubeND(bounds[: problem.space], is_main_domain=True)
+    box = Segment1D(bounds[0], is_main_domain=True)
     if not problem.transient:
         return LaplacianDirichletND(
             box,
@@ -84,14 +83,14 @@ def draw(problem: Problem, own: Settings, rng: np.random.Generator) -> dict[str,
 
 def build(problem: Problem, own: Settings) -> Projector:
     middle, factor = problem.scaling(own.reach)
-    network = MLP(problem.axes, 1, own.layers, key=jax.random.PRNGKey(0))
+    network = MLP(problem.axes, 1, own.layers, key=jax.random.key(0, impl="unsafe_rbg"))
     space = ApproximationSpace(
         {"x": problem.space},
         [(network, "scalar", None)],
         model_type="t_x" if problem.transient else "x",
         pre_processing=lambda *parts: ((jnp.concatenate(parts[::-1], -1) - middle) * factor,),
     )
-    model = equations(problem)
+    model, (ridge, decay, least) = equations(problem), own.ridge
     weights = {label: [own.border_weight] for label in model.physical_residuals}
     return Projector(
         model,
@@ -99,8 +98,10 @@ def build(problem: Problem, own: Settings) -> Projector:
         None,
         optimizer="ENG",
         weights=weights | {"interior": [1.0]},
-        matrix_regularization=own.ridge,
-        adaptive_matrix_regularization=own.adaptive,
+        matrix_regularization=ridge,
+        adaptive_matrix_regularization=True,
+        adaptive_matrix_regularization_decrease=decay,
+        adaptive_matrix_regularization_min=least,
         linesearch="armijo",
     )
 
