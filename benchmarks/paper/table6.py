@@ -53,7 +53,7 @@ def table() -> str:
     problem = pdec.compile(SPEC)
     rows = [HEAD, ("---",) * len(HEAD)]
     for name, (settings, parameters, flops) in COLUMNS.items():
-        model = pdec.train(problem, preset="paper", tol=0, steps=0, points=64, **settings).model
+        model = pdec.train(problem, preset="paper", tol=0, steps=1, points=64, **settings).model
         sizes = f"{dense_size(model, 'matrix|bias'):,}", parameters, f"{len(model.weights):,}"
         dense, whole = dense_size(model, "matrix") * POINTS, multiply_adds(model)
         rows.append((name, *sizes, f"{dense / 1e6:.1f}M", flops, f"{whole / 1e6:.1f}M"))

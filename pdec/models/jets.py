@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -62,7 +63,8 @@ class Algebra:
 
     def adjoint(self, factor: Tensor, seeds: Tensor) -> Tensor:
         """The transpose of multiplication by `factor`, applied to `seeds`."""
-        shape = torch.broadcast_shapes(factor.shape, seeds.shape)
+        # NumPy's, because torch's would import SymPy.
+        shape = np.broadcast_shapes(factor.shape, seeds.shape)
         return self.adjoint_(factor, empty(shape, seeds).copy_(seeds))
 
     def adjoint_(self, factor: Tensor, seeds: Tensor) -> Tensor:

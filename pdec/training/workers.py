@@ -25,6 +25,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_BY_DEFAULT = 8
+# The quota and its period, under the second version of cgroups and under the first.
+_QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,11 @@ def hired(count: int | None) -> Iterator[Workers]:
         torch.set_num_threads(before)
 
 
-def available_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
+def available_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """The cores that this process may use, within a container's limit."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):
-        quota, period = map(int, quota_file.read_text().split())
-        cores = min(cores or 1, math.ceil(quota / period))
+    for names in _QUOTA_FILES:
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((cgroup / n).read_text() for n in names).split())
+            cores = min(cores or 1, math.ceil(quota / period)) if quota > 0 else cores
     return cores or 1

@@ -22,7 +22,16 @@ def test_cores_are_the_lesser_of_affinity_and_quota(tmp_path, monkeypatch, quota
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
     if quota is not None:
         (tmp_path / "cpu.max").write_text(quota)
-    assert available_cores(tmp_path / "cpu.max") == cores
+    assert available_cores(tmp_path) == cores
+
+
+@pytest.mark.parametrize(("quota", "cores"), [("250000\n", 3), ("-1\n", 6)])
+def test_the_quota_of_the_first_cgroups_counts_too(tmp_path, monkeypatch, quota, cores):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
+    (tmp_path / "cpu").mkdir()
+    (tmp_path / "cpu/cpu.cfs_quota_us").write_text(quota)
+    (tmp_path / "cpu/cpu.cfs_period_us").write_text("100000\n")
+    assert available_cores(tmp_path) == cores
 
 
 def test_workers_keep_the_order_and_give_torch_its_threads_back():
