@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -35,9 +36,8 @@ def lines(problem: Problem, cells: int) -> Predictor:
     history = solve_ivp(rate, span, start, "LSODA", dense_output=True, **options).sol
 
     def predict(points: Array) -> Array:
-        times, columns = np.unique(points[:, 1], return_inverse=True)
-        splines = make_interp_spline(x, np.eye(len(x))[:, 1:-1], k=5)
-        return np.einsum("ni,in->n", splines(points[:, 0]), history(times)[:, columns])
+        profiles = make_interp_spline(x, np.pad(history(points[:, 1]), [(1, 1), (0, 0)]), k=5)
+        return profiles(points[:, 0]).diagonal().copy()
 
     return predict
 
@@ -76,6 +76,11 @@ def elements(problem: Problem, cells: int) -> Predictor:
     return predict
 
 
+def in_chunks(predict: Predictor, points: Array) -> Array:
+    """So that scoring does not set the peak memory."""
+    return np.concatenate([predict(chunk) for chunk in np.array_split(points, 64)])
+
+
 def solve(problem: Problem, trail: Trail) -> None:
     if problem.space > 2:
         trail.facts["absent"] = f"no grid fits {problem.space} dimensions"
@@ -85,7 +90,7 @@ def solve(problem: Problem, trail: Trail) -> None:
         cells = 2 * round(6 * 2 ** (level / 2))
         trail.facts["settings"] = {"cells": cells}
         trail.restart()
-        if trail.mark(method(problem, cells)):
+        if trail.mark(partial(in_chunks, method(problem, cells))):
             return
 
 

@@ -33,7 +33,7 @@ SETTINGS = {
     "burgers": Settings((20,) * 3, 2000, 300, 10.0, 1000, rate=1e-2),
     "diffusion": Settings((32, 32), 256, 128, 10.0, 200),
     "poisson": Settings((20,) * 3, 700, 400, 1000.0, 500, rate=1e-2, reach=2.0),
-    "poisson_nd": Settings((40,), 500, 1000, 100.0, 200, reach=0.5),
+    "poisson_nd": Settings((40,), 300, 600, 10.0, 200, rate=1e-2, reach=0.25),
 }
 
 
