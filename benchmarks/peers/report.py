@@ -115,7 +115,7 @@ def plot(runs: Sequence[Run], path: Path) -> None:
     """The best error so far; but for the classical solver, a dot for each resolution."""
     problems, handles = _problems(runs), {}
     figure = Figure(figsize=(max(3.6 * len(problems), 6), 4), layout="constrained")
-    panels = figure.subplots(1, len(problems), sharey=True, squeeze=False)[0]
+    panels = figure.subplots(1, len(problems), sharex=True, sharey=True, squeeze=False)[0]
     for panel, problem in zip(panels, problems, strict=True):
         panel.set(title=problem, xscale="log", yscale="log", xlabel="seconds")
         panel.axhline(TARGET, color="gray", linestyle=":")
