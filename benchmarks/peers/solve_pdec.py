@@ -6,12 +6,14 @@ import pickle
 from functools import partial
 from tempfile import TemporaryFile
 
+import sympy.tensor.tensor  # noqa: F401  (SymPy imports it at the first sum)
 import torch
 from problems import SPECS, Array, Problem
 from trail import TARGET, Trail, main, peak_megabytes
 
 import pdec
 import pdec.compiler  # Imported before the clock starts, as the peers' modules are.
+import pdec.runtime.loading
 from pdec.models.model import Model
 from pdec.results.job import prepare
 from pdec.training.run import Candidate

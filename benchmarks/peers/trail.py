@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import resource
 import sys
@@ -58,6 +59,8 @@ def peak_megabytes() -> float:
 def main(solve: Callable[[Problem, Trail], None]) -> None:
     """The arguments are a problem's name, the seconds allowed and the JSON file to write."""
     name, budget, out = sys.argv[1:]
+    # The collector's first search through all that was imported is a cost of importing.
+    gc.freeze()
     trail = Trail(PROBLEMS[name], float(budget))
     solve(PROBLEMS[name], trail)
     found = {"trail": trail.marks, "scoring": trail.scoring, "megabytes": peak_megabytes()}

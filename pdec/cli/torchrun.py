@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from pdec.results.job import Job
     from pdec.runtime import ResidualModule
 
-# The others wait for as long as the leader works alone, and hear at once if it ends.
-_PATIENCE = timedelta(days=365)
+# The others wait for as long as the leader works alone. It gives up on one that has gone silent.
+_PATIENCE, _LEADERS_PATIENCE = timedelta(days=365), timedelta(minutes=10)
 _ALONE = "splines are solved by the first process alone; the others share only a network's rows"
 
 
@@ -36,10 +36,9 @@ def leading(job: Job) -> Iterator[Job]:
         return
     from pdec.training.strategy import starts_with_splines
 
-    settings = replace(job.settings, threads=_threads(job.settings.threads))
-    notes = job.notes + (_ALONE,) * starts_with_splines(job.module, settings)
+    notes = job.notes + (_ALONE,) * starts_with_splines(job.module, job.settings)
     with _joined(job.module):
-        yield replace(job, settings=settings, notes=notes, processes=count)
+        yield replace(job, notes=notes, processes=count)
 
 
 def follow(module: ResidualModule, threads: int | None) -> None:
@@ -48,14 +47,8 @@ def follow(module: ResidualModule, threads: int | None) -> None:
     from pdec.training.team import Member, serve
     from pdec.training.workers import hired
 
-    with _joined(module), interrupts_ignored(), hired(_threads(threads)) as workers:
+    with _joined(module), interrupts_ignored(), hired(threads) as workers:
         serve(Member(module, workers), _number("LOCAL_RANK", 0))
-
-
-def _threads(asked: int | None) -> int:
-    from pdec.training.workers import available_cores
-
-    return asked or max(available_cores() // _number("LOCAL_WORLD_SIZE", 1), 1)
 
 
 @contextmanager
@@ -65,7 +58,7 @@ def _joined(module: ResidualModule) -> Iterator[None]:
     from pdec.results.inputs import snapshot
 
     own = hashlib.sha256(b"".join(snapshot(module).values())).hexdigest()
-    dist.init_process_group("gloo", timeout=_PATIENCE)
+    dist.init_process_group("gloo", timeout=_PATIENCE if is_follower() else _LEADERS_PATIENCE)
     try:
         dist.all_gather_object(digests := [own] * dist.get_world_size(), own)
         if len(set(digests)) > 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 from importlib.resources import files
+from importlib.util import cache_from_source
 from typing import Any
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
@@ -33,6 +34,9 @@ def _parser() -> Lark:
         lexer="basic",
         start=["statement", "expression"],
         propagate_positions=True,
+        # The tables are kept beside this module's bytecode, if that can be written. Lark's own
+        # choice is a shared folder, where another user could put a pickle.
+        cache=f"{cache_from_source(__file__)}.tables",
     )
 
 

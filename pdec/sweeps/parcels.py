@@ -45,7 +45,9 @@ def check_portable(task: Task) -> None:
 def pack(task: Task) -> Parcel:
     check_unchanged(task)
     contents = {name: (task.folder / name).read_bytes() for name in task.files}
-    return Parcel(replace(task, flags=task.flags | {"threads": needs(task)["CPU"]}), contents)
+    # A cell must keep to what it has reserved, and sees its GPU as the only one.
+    reserved = {"threads": needs(task)["CPU"], "device": "cuda" if needs(task)["GPU"] else "cpu"}
+    return Parcel(replace(task, flags=task.flags | reserved), contents)
 
 
 def perform_parcel(parcel: Parcel) -> Trained:

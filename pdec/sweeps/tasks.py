@@ -76,6 +76,8 @@ def perform(task: Task) -> Score:
     if job.settings.threads is None and task.sharers > 1:
         share = max(available_cores() // task.sharers, 1)
         job = replace(job, settings=replace(job.settings, threads=share))
+    if job.settings.device == "auto" and task.sharers > 1:
+        job = replace(job, settings=replace(job.settings, device="cpu"))
     check_unchanged(task)
     solution = job.run()
     with interrupts_ignored():

@@ -28,6 +28,8 @@ _STARTS, _STARTS_ON_A_LINE, _MOST_LINES, _MOST_AXES = 48, 512, 0.6, 4
 _STEEP = 30.0
 # The radius, as a share of the axis, below which points may miss a sheet, and a spot.
 _SHEET, _SPOT = 3e-4, 0.012
+# A bump has faded where its argument has grown by this, even at the nearest share of the points.
+_FADED, _NEAREST, _CLOUD = 5.0, 1e-3, 4096
 _WIDENING, _LEAST_REACH = 8.0, 2e-7
 
 
@@ -60,6 +62,9 @@ def spikes(
         box = Span(tuple(axis for axis in free if axis.name in names), constants)
         with np.errstate(all="ignore"):
             if not (0 < len(names) == len(box.axes) and len(seeds := _seeds(argument, least, box))):
+                continue
+            if len(names) > _MOST_AXES and _is_unseen(argument, node, box, seeds):
+                found.append(Spike(box.axes[0].name, box.axes[0].extent))
                 continue
             columns = range(len(box.axes[:_MOST_AXES]))
             seen = [_bumps(output, node, box, seeds, column) for column in columns]
@@ -111,6 +116,14 @@ def _seeds(argument: sympy.Expr, least: float, box: Span) -> Array:
         return points[:0]
     points = descended(lambda at: box.values(at).of(argument), points)
     return points if size > 1 else points[np.unique(points.round(8), return_index=True)[1]]
+
+
+def _is_unseen(argument: sympy.Expr, node: sympy.Basic, box: Span, seeds: Array) -> bool:
+    """In many dimensions a bump can be broad along every line, and yet far from all points."""
+    cloud = np.random.default_rng(0).random((_CLOUD, len(box.axes)))
+    anywhere = np.nanquantile(np.abs(box.values(cloud).of(argument)), _NEAREST)
+    least = np.nanmin(np.abs(box.values(seeds).of(argument)))
+    return isinstance(node, _SATURATING) and bool(least < 1 and anywhere > least + _FADED)
 
 
 def _lines(seeds: Array, column: int) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from torch import Tensor
 
@@ -20,30 +21,37 @@ _LEAST_POINTS = 256
 # The side of a square matrix, of which a step holds four; and the entries of a whole Jacobian.
 _MOST_SIDE = {"cpu": 12_000, "cuda": 24_000}
 _MOST_ENTRIES = {"cpu": 250_000_000, "cuda": 1_000_000_000}
-# The conditions' rows come on top of the interior's.
-_INTERIOR_SHARE = 0.5
 
 
 def usual_rows(weights: Tensor) -> int:
-    """Of the equations, unless memory allows no more."""
-    count, device = len(weights), weights.device.type
-    if count <= _MOST_SIDE[device] / 2:
-        return _ROWS_PER_WEIGHT * count
-    return int(_INTERIOR_SHARE * min(_MOST_ENTRIES[device] / count, _MOST_SIDE[device]))
+    """Of the equations."""
+    return _ROWS_PER_WEIGHT * len(weights)
 
 
-def more_rows(rows: float, weights: Tensor) -> float | None:
-    return _GROWTH * rows if rows < usual_rows(weights) else None
+def more_rows(rows: float, weights: Tensor, total: Callable[[float], int]) -> float | None:
+    """`total` adds the rows of conditions and data. Past a full Gram matrix, J is held whole."""
+    more, streamed = _GROWTH * rows, len(weights) <= _MOST_SIDE[weights.device.type]
+    fits = streamed or total(more) <= _most_rows(weights) / 2
+    return more if rows < usual_rows(weights) and fits else None
 
 
 def interior_points(rows: float, weights: Tensor, equations: int) -> int:
     return max(math.ceil(min(rows, usual_rows(weights)) / max(equations, 1)), _LEAST_POINTS)
 
 
+def _most_rows(weights: Tensor) -> int:
+    device = weights.device.type
+    return min(_MOST_ENTRIES[device] // len(weights), _MOST_SIDE[device])
+
+
+def gpu_bytes(weights: int) -> int:
+    """About the most that a step holds on a GPU."""
+    return 8 * (_MOST_ENTRIES["cuda"] + 4 * min(weights, _MOST_SIDE["cuda"]) ** 2)
+
+
 def linearised(system: System, weights: Tensor, processes: int) -> tuple[Residual, Linearisation]:
     """Through the smaller of J'J and JJ' that fits in memory. Only J'J can be shared."""
-    count, side = len(weights), _MOST_SIDE[weights.device.type]
-    most = min(_MOST_ENTRIES[weights.device.type] // count, side)
+    count, side, most = len(weights), _MOST_SIDE[weights.device.type], _most_rows(weights)
     if system.rows < count and system.rows <= most:
         return system.residual, DualLinearisation(system, weights)
     if count <= side and (shared := shared_among(processes, system)):

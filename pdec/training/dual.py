@@ -10,6 +10,9 @@ from torch import Tensor
 from pdec.training.dense import damped_solver, gram_of, jacobian
 from pdec.training.system import Solve, System
 
+# Entries of the partial sums of JJ' that the workers hold.
+_MOST_AT_ONCE = 100_000_000
+
 
 class DualLinearisation:
     """Its loads are the rows that J' would multiply, so nothing is as large as weights squared."""
@@ -22,7 +25,8 @@ class DualLinearisation:
         for residual, slopes in found:
             rows = slice(start, start := start + len(residual))
             self.residual[rows], self._slopes[:, rows] = residual, slopes
-        parts = torch.tensor_split(self._slopes.T, system.workers.count, dim=1)
+        shares = min(system.workers.count, max(_MOST_AT_ONCE // system.rows**2, 1))
+        parts = torch.tensor_split(self._slopes.T, shares, dim=1)
         self._kernel = reduce(Tensor.add_, system.workers.map(gram_of, parts))
 
     def factor(self, damping: float) -> Solve | None:

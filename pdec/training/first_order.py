@@ -142,7 +142,7 @@ class _Rounds:
 
     def back_to_best(self) -> None:
         assert self.run.best is not None
-        self.weights = self.run.best.model.weights
+        self.weights = self.run.best.model.weights.to(self.run.device)
 
     def _score(self, weights: Tensor) -> None:
         # A copy, because Adam changes its weights in place.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -134,7 +135,7 @@ def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
     collocation = judge.collocation
     model, stored = judge.resumed(model)
     state = Descent(model.weights, stored.get("damping", _FIRST_DAMPING))
-    since, allowed = stored.get("since", 0), stored.get("rows", FIRST_ROWS)
+    since, allowed = stored.get("since", 0), stored.get("rows", math.inf) if stored else FIRST_ROWS
     while True:
         interior = run.settings.points or _interior(collocation, model, allowed)
         pools = judge(model, interior)
@@ -142,7 +143,8 @@ def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
         if run.converged or not math.isfinite(min(judge.residuals)):
             return
         yield
-        more = None if run.settings.points else more_rows(allowed, model.weights)
+        total = partial(_total_rows, collocation, model)
+        more = None if run.settings.points else more_rows(allowed, model.weights, total)
         if more and _slow(judge.residuals[since:], _ROW_PATIENCE, _HEADWAY):
             allowed, since = more, len(judge.residuals)
         elif _slow(judge.residuals[since:], _PATIENCE, _HEADWAY):
@@ -197,6 +199,11 @@ def with_deviations(run: Run, collocation: Collocation, best: Candidate) -> Cand
 def _interior(collocation: Collocation, model: Model, rows: float = math.inf) -> int:
     equations = sum(goal.form.size for goal in collocation.goals if goal.kind == "equation")
     return interior_points(rows, model.weights, equations)
+
+
+def _total_rows(collocation: Collocation, model: Model, rows: float) -> int:
+    interior = _interior(collocation, model, rows)
+    return sum(collocation.count(goal, interior) * goal.form.size for goal in collocation.goals)
 
 
 def _slow(residuals: Sequence[float], rounds: int, factor: float) -> bool:

@@ -105,7 +105,9 @@ def _splines(run: Run, scales: Scales, blocks: Sequence[Block]) -> Iterator[None
 def posed(run: Run, scales: Scales, blocks: Sequence[Block]) -> tuple[Collocation, list[Model]]:
     """The points, and the untrained networks that will race on them."""
     models = [first_model(scales, blocks, own, run.rng) for own in _entrants(run.settings)]
-    run.device = choose_device(run.settings.device, min(len(model.weights) for model in models))
+    # Other processes may have no GPU.
+    if run.processes == 1:
+        run.device = choose_device(run.settings.device, min(len(own.weights) for own in models))
     if run.device.type == "cuda":
         run.workers = Workers()
     paper = run.settings.preset == "paper"

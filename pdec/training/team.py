@@ -17,6 +17,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from pdec.errors import InputError
 from pdec.models.model import Model
 from pdec.runtime import ResidualModule
 from pdec.training.dense import DenseLinearisation, damped_solver
@@ -67,7 +68,11 @@ def serve(member: Member, gpu: int) -> None:
     """Answers the leader until it has gone. What it holds on a GPU goes on this process's own."""
 
     def placed(storage: Any, location: str) -> Any:
-        return storage if location == "cpu" else storage.cuda(gpu)
+        if location == "cpu":
+            return storage
+        if not torch.cuda.is_available():
+            raise InputError("torch finds no GPU on this machine; use --device cpu")
+        return storage.cuda(gpu % torch.cuda.device_count())
 
     try:
         while True:

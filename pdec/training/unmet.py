@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from itertools import pairwise
 
 from pdec.models.model import Model
 from pdec.models.spline import Spline
 
-# Switches this close, as a share of their axis, have hardly any of a network's points between them.
-_CLOSE = 2e-3
+# A slab, or a spot, with less than this share of the box holds hardly any of a network's points.
+_CLOSE, _SMALL = 2e-3, 3e-4
 _SAFETY = 10.0
 _REMEDY = "so do not trust this result. Widen it, keeping its integral."
 
@@ -23,7 +24,10 @@ def unmet_spikes(model: Model) -> tuple[float, str]:
     if len(layout.domain.axes) <= 2 or all(isinstance(p.basis, Spline) for p in model.pieces):
         return 0.0, ""
     extents = {axis.name: axis.extent for axis in layout.domain.axes}
+    gaps: dict[str, float] = {}
     for (name, low), (other, high) in pairwise(layout.switches):
-        if name == other and high - low < _CLOSE * extents[name]:
-            return 1.0, f"A feature near {name} = {low:.6g} is too narrow for a network, {_REMEDY}"
+        if name == other:
+            gaps[name] = min(gaps.get(name, 1.0), (high - low) / extents[name])
+    if math.prod(gaps.values()) < (_CLOSE if len(gaps) == 1 else _SMALL):
+        return 1.0, f"A feature in {' and '.join(gaps)} is too narrow for a network, {_REMEDY}"
     return 0.0, ""

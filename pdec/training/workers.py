@@ -50,7 +50,9 @@ class Workers:
 
 @contextmanager
 def hired(count: int | None) -> Iterator[Workers]:
-    count = count or min(available_cores(), _MOST_BY_DEFAULT)
+    # `torchrun` says how many processes it has started on this machine.
+    sharers = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    count = count or min(max(available_cores() // sharers, 1), _MOST_BY_DEFAULT)
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

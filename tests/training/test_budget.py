@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from pdec.settings import Settings
-from pdec.training import networks
+from pdec.training import budget, networks
 from pdec.training.devices import choose_device
 from pdec.training.trainer import train
 
@@ -40,4 +40,16 @@ def test_a_network_takes_more_rows_when_progress_slows(compiled, monkeypatch):
 def test_a_gpu_is_the_default_for_large_networks(monkeypatch, gpus, name, weights, chosen):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: gpus > 0)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (40e9, 80e9))
     assert choose_device(name, weights).type == chosen
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (2e9, 80e9))
+    assert choose_device("auto", weights).type == "cpu"
+
+
+@pytest.mark.parametrize("others", [200, 5000, 11_000])
+def test_rows_never_grow_past_what_a_step_can_hold(others):
+    weights, rows = torch.empty(20_000), budget.FIRST_ROWS
+    while more := budget.more_rows(rows, weights, lambda own: own + others):
+        rows = more
+    assert 8 * len(weights) * (rows + others) <= 2e9
+    assert (rows > 4000) == (others == 200)

@@ -169,3 +169,16 @@ def test_a_faint_spike_sets_a_floor_in_proportion_to_its_integral(tmp_path):
     ((_, share),) = layout_of(tmp_path, "1 + 1e3*sech((x - 0.3)/1e-7)").elusive
     # Its mean is subtracted, which doubles it, and the lines span half of the axis.
     assert 1 <= share / (1e3 * math.pi * 1e-7) <= 4
+
+
+@pytest.mark.parametrize(
+    ("d", "width", "flags", "missed"),
+    [(3, 0.005, {"layers": (8,)}, True), (5, 0.03, {}, True), (5, 0.2, {}, False)],
+)
+def test_a_network_owns_up_to_a_bump_of_little_volume(tmp_path, d, width, flags, missed):
+    bump = f"exp(-sum((x[i] - 0.4)^2, i = 1..{d})/{width}^2)"
+    text = f"space x[1..{d}] in [0, 1]\nfield u\n-lap(u) = 1 + {bump}/{width}^{d}\n"
+    (tmp_path / "a.pde").write_text(text + "u = 0 on boundary")
+    with pytest.warns(UserWarning):
+        result = pdec.train(tmp_path / "a.pde", steps=1, threads=1, **flags).result
+    assert ("too narrow" in result.advice) == missed

@@ -116,7 +116,8 @@ class Rows:
 
     def is_linear(self, row: Row) -> bool:
         """Whether the row is linear in the fields, with known coefficients."""
-        return not row.inner and degree(row.residual, row.reads.keys(), self.unknowns.keys()) <= 1
+        varied, unknown = frozenset(row.reads), frozenset(self.unknowns)
+        return not row.inner and degree(row.residual, varied, unknown) <= 1
 
     def _trial(self, name: str, state: int, count: int) -> Array:
         """Fields differ from point to point, and unknowns do not."""

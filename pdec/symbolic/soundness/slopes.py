@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Mapping, Set
-from functools import cache, reduce
+from collections.abc import Callable, Container, Mapping
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -90,7 +90,8 @@ def _branches(branches: list[tuple[Dual, Dual]]) -> Dual:
     return chosen([value for (value, _), _ in branches]), found
 
 
-def degree(expression: sympy.Basic, varied: Set[str], unknown: Set[str]) -> int:
+@lru_cache(maxsize=1024)
+def degree(expression: sympy.Basic, varied: frozenset[str], unknown: frozenset[str]) -> int:
     """0 or 1 if the expression is so in the `varied` symbols, with no `unknown` factor; or 2."""
 
     @cache

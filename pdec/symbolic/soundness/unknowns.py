@@ -105,7 +105,7 @@ def _vanishes(rows: Rows, row: Row) -> bool:
     symbols = [
         s for s in row.residual.free_symbols if s.name not in kept and "normal." not in s.name
     ]
-    linear = degree(row.residual, {symbol.name for symbol in symbols}, set()) <= 1
+    linear = degree(row.residual, frozenset(symbol.name for symbol in symbols), frozenset()) <= 1
     return linear and bool(row.residual.xreplace(dict.fromkeys(symbols, 0)) == 0)
 
 
