@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from itertools import pairwise
 
+from pdec.layout import Layout
 from pdec.models.model import Model
 from pdec.models.spline import Spline
 
@@ -15,12 +16,21 @@ _REMEDY = "so do not trust this result. Widen it, keeping its integral."
 
 
 def unmet_spikes(model: Model) -> tuple[float, str]:
-    """The error that they may cause, and a warning. On up to two axes splines check a network."""
+    """The error that they may cause, and a warning."""
+    return max(_elusive(model.layout), _between_points(model))
+
+
+def _elusive(layout: Layout) -> tuple[float, str]:
+    if not layout.elusive:
+        return 0.0, ""
+    source, share = max(layout.elusive, key=lambda pair: pair[1])
+    words = f"`{source}` has a feature too narrow for the points to follow, {_REMEDY}"
+    return min(_SAFETY * share, 1.0), words
+
+
+def _between_points(model: Model) -> tuple[float, str]:
+    """On up to two axes, splines check a network."""
     layout = model.layout
-    if layout.elusive:
-        source, share = max(layout.elusive, key=lambda pair: pair[1])
-        words = f"`{source}` has a feature too narrow for the points to follow, {_REMEDY}"
-        return min(_SAFETY * share, 1.0), words
     if len(layout.domain.axes) <= 2 or all(isinstance(p.basis, Spline) for p in model.pieces):
         return 0.0, ""
     extents = {axis.name: axis.extent for axis in layout.domain.axes}
