@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -26,18 +25,29 @@ def stored_spec(run: Path, scratch: Path) -> StoredSpec:
         index = json.loads((run / "inputs.json").read_bytes())
         spec, overrides = run / index["spec"], dict(index["overrides"])
         text = spec.read_bytes().decode()
-        return StoredSpec(_laid_out(run, index["files"], scratch) / spec.name, text, overrides)
+        return StoredSpec(
+            laid_out(_copies(run, index["files"]), scratch) / spec.name, text, overrides
+        )
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"cannot read the spec stored in {run}: {error}") from error
 
 
-def _laid_out(run: Path, copies: Mapping[str, str], scratch: Path) -> Path:
-    """A folder from which each relative name, even one that climbs, leads to its copy."""
-    relative = {name: copy for name, copy in copies.items() if not PurePath(name).anchor}
-    depth = max((PurePath(name).parts.count("..") for name in relative), default=0)
-    folder = scratch.joinpath(*["spec"] * depth)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, copy in relative.items():
+def laid_out(contents: Mapping[str, bytes], scratch: Path) -> Path:
+    """A folder from which each relative name, even one that climbs, leads to its content.
+
+    It is so deep that no name climbs out of `scratch`, and has a name that no spec uses.
+    """
+    climbs = max((PurePath(name).parts.count("..") for name in contents), default=0)
+    folder = scratch.joinpath(*[scratch.name] * (climbs + 1))
+    folder.mkdir(parents=True)
+    for name, content in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(run / copy, folder / name)
+        (folder / name).write_bytes(content)
     return folder
+
+
+def _copies(run: Path, places: Mapping[str, str]) -> dict[str, bytes]:
+    """Of the files with relative names."""
+    return {
+        name: (run / at).read_bytes() for name, at in places.items() if not PurePath(name).anchor
+    }

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from pdec.errors import InputError
+from pdec.results.stored import laid_out
 from pdec.sweeps.metrics import Failure, Score
 from pdec.sweeps.tasks import Task, check_unchanged, perform
 
@@ -53,7 +53,7 @@ def pack(task: Task) -> Parcel:
 def perform_parcel(parcel: Parcel) -> Trained:
     with tempfile.TemporaryDirectory(prefix="pdec-cell-") as scratch:
         run = Path(scratch) / "run"
-        folder = _set_out(parcel.contents, Path(scratch))
+        folder = laid_out(parcel.contents, Path(scratch))
         score = perform(replace(parcel.task, folder=folder, run=run))
         paths = (path for path in run.rglob("*") if path.is_file())
         return Trained(score, {p.relative_to(run).as_posix(): p.read_bytes() for p in paths})
@@ -74,14 +74,3 @@ def save(trained: Trained, run: Path) -> Score | Failure:
         except InputError as error:
             return Failure(str(error))
     return trained.score
-
-
-def _set_out(contents: Mapping[str, bytes], scratch: Path) -> Path:
-    """A folder so deep that no name climbs out of `scratch`, and whose name no spec uses."""
-    climbs = max((PurePath(name).parts.count("..") for name in contents), default=0)
-    folder = scratch.joinpath(*[scratch.name] * (climbs + 1))
-    folder.mkdir(parents=True)
-    for name, content in contents.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder

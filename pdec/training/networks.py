@@ -136,10 +136,14 @@ def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
     model, stored = judge.resumed(model)
     state = Descent(model.weights, stored.get("damping", _FIRST_DAMPING))
     since, allowed = stored.get("since", 0), stored.get("rows", math.inf) if stored else FIRST_ROWS
+
+    def mark(reached: Model) -> None:
+        judge.mark(reached, damping=state.damping, since=since, rows=allowed)
+
     while True:
         interior = run.settings.points or _interior(collocation, model, allowed)
         pools = judge(model, interior)
-        judge.mark(model, damping=state.damping, since=since, rows=allowed)
+        mark(model)
         if run.converged or not math.isfinite(min(judge.residuals)):
             return
         yield
@@ -160,16 +164,11 @@ def _rounds(run: Run, judge: Judge, model: Model) -> Iterator[None]:
                 system = collocation.system(model, collocation.adapted(pools, interior))
                 state = descend(*linearised(system, state.weights, run.processes), state)
                 rows = system.rows
-                judge.mark(
-                    model.with_weights(state.weights),
-                    damping=state.damping,
-                    since=since,
-                    rows=allowed,
-                )
+                mark(model.with_weights(state.weights))
         except (Spent, KeyboardInterrupt):
             if state.weights is not before:
                 judge(model := model.with_weights(state.weights), interior)
-                judge.mark(model, damping=state.damping, since=since, rows=allowed)
+                mark(model)
             raise
         finally:
             if rows:

@@ -52,14 +52,18 @@ def test_the_specs_cover_moved_probes_and_systems(build):
     assert len(build("ring")[1].layout.fields) > 1
 
 
+def full_jacobian(module, model, blocks):
+    parts = [by_autograd(module, model, block) for block in blocks]
+    residual = torch.cat([rows for rows, _ in parts]).detach()
+    return residual, torch.stack([pull(row, weights) for rows, weights in parts for row in rows])
+
+
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize("kept_rows", [0, 4, 1000], ids=["streamed", "partly-kept", "kept"])
 def test_a_linearisation_acts_as_the_full_jacobian(build, agree, monkeypatch, kept_rows, workers):
     module, model = build("ring")
     blocks = blocks_of(module, 3)
-    parts = [by_autograd(module, model, block) for block in blocks]
-    residual = torch.cat([rows for rows, _ in parts]).detach()
-    full = torch.stack([pull(row, weights) for rows, weights in parts for row in rows])
+    residual, full = full_jacobian(module, model, blocks)
     step, mixture = noise(full.shape[1]), noise(len(full))
     monkeypatch.setitem(dense._MOST_KEPT, "cpu", kept_rows * len(step))
     with ThreadPoolExecutor(workers) as pool:
@@ -79,9 +83,7 @@ def test_a_linearisation_acts_as_the_full_jacobian(build, agree, monkeypatch, ke
 def test_the_dual_form_gives_the_damped_least_squares_step(build, agree, workers):
     module, model = build("ring")
     blocks = blocks_of(module, 3)
-    parts = [by_autograd(module, model, block) for block in blocks]
-    residual = torch.cat([rows for rows, _ in parts]).detach()
-    full = torch.stack([pull(row, weights) for rows, weights in parts for row in rows])
+    residual, full = full_jacobian(module, model, blocks)
     step, mixture = noise(full.shape[1]), noise(len(full))
     with ThreadPoolExecutor(workers) as pool:
         system = System(module, model, blocks, Workers(workers, pool))

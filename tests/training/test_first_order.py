@@ -7,15 +7,12 @@ import torch
 
 from pdec.settings import Settings, with_preset
 from pdec.training import strategy
-from pdec.training.balance import derive_scales, survey
 from pdec.training.design import first_model
-from pdec.training.goals import goals_of
 from pdec.training.gradient import loss_and_gradient
 from pdec.training.optimisers import Lbfgs
 from pdec.training.points import Collocation
 from pdec.training.preset import PaperCollocation, unscaled
 from pdec.training.run import Run
-from pdec.training.spectrum import with_rates
 from pdec.training.tangent_kernel import spectra
 from pdec.training.trainer import train
 from pdec.training.workers import Workers
@@ -59,8 +56,7 @@ def trained(module, on_progress=None, **options):
 
 def posed(module, kind=Collocation, **options):
     settings, rng = Settings(layers=(4, 3), features=4, **options), np.random.default_rng(0)
-    blocks = survey(module, goals_of(module))
-    scales = with_rates(derive_scales(module, blocks), blocks)
+    scales, blocks = strategy.surveyed(module)
     run = Run(module, settings, Workers(), torch.device("cpu"), rng)
     return kind(run, scales, blocks), first_model(scales, blocks, settings, rng)
 
@@ -176,7 +172,7 @@ def test_uneven_points_have_fewer_values_of_the_last_coordinate(compiled, kind):
 
 def test_the_tangent_kernel_of_a_straight_line(compiled):
     module = compiled(DECAY)
-    scales = with_rates(derive_scales(module, blocks := survey(module, goals_of(module))), blocks)
+    scales, blocks = strategy.surveyed(module)
     bare = Settings(layers=(), embedding="none")
     line = first_model(scales, blocks, bare, np.random.default_rng(0))
     equation, start = (s.eigenvalues for s in spectra(module, unscaled(line)))
