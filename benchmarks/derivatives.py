@@ -1,7 +1,7 @@
-"""The time of a loss with its gradient: pdec's jets against nested autograd, on one thread.
+"""The time of a loss with its gradient: pdec's jets against nested autograd, on one and two cores.
 
 Both sides have the same tanh network, weights, points and weighted sum of squares, in float64.
-Autograd is given each residual in its cheapest form, and the best of three batch sizes.
+Autograd is given each residual in its cheapest form, and the best of four batch sizes.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -29,8 +30,8 @@ from pdec.training.workers import Workers, hired
 
 SPECS = Path(__file__).resolve().parents[1] / "specs"
 LAYERS = (50, 50, 50, 50)
-BATCHES = (300, 1000, 3000)
-ROUNDS = 3
+BATCHES = (300, 1000, 3000, 10_000)
+ROUNDS = 7
 
 # From the network's values `[n]` and the points `[n, axes]`.
 Residual = Callable[[Tensor, Tensor], Tensor]
@@ -145,13 +146,15 @@ def system_of(case: Case, workers: Workers) -> System:
     settings = Settings(embedding="none", activation="tanh", layers=LAYERS, optimizer="adam")
     run = Run(module, settings, workers, torch.device("cpu"), np.random.default_rng(0))
     collocation, (model,) = posed(run, *surveyed(module))
-    return collocation.system(model, collocation.even(case.points))
+    return collocation.system(model, collocation.even(case.points), jacobian=False)
 
 
-def milliseconds(job: Callable[[], object]) -> float:
-    start = time.process_time()
+def milliseconds(job: Callable[[], object], threads: int) -> float:
+    """`threads` are PyTorch's own. pdec has its workers instead."""
+    torch.set_num_threads(threads)
+    start = time.perf_counter()
     job()
-    return 1e3 * (time.process_time() - start)
+    return 1e3 * (time.perf_counter() - start)
 
 
 def measure(case: Case, workers: Workers) -> tuple[float, float]:
@@ -162,19 +165,22 @@ def measure(case: Case, workers: Workers) -> tuple[float, float]:
     theirs = [partial(by_autograd, network, batches(system, case, n)) for n in BATCHES]
     for found, expected in zip(ours(), theirs[-1](), strict=True):
         assert (found - expected).norm() <= 1e-10 * expected.norm(), case.title
-    rounds = [[milliseconds(job) for job in (ours, *theirs)] for _ in range(ROUNDS)]
+    rounds = [
+        [milliseconds(ours, 1), *(milliseconds(job, workers.count) for job in theirs)]
+        for _ in range(ROUNDS)
+    ]
     jets, *nested = map(median, zip(*rounds, strict=True))
     return min(nested), jets
 
 
 def main() -> None:
-    print("| Problem | Interior points | Nested autograd, ms | pdec, ms | Times faster |")
-    print("| --- | --- | --- | --- | --- |")
-    with hired(1) as workers:
-        for case in CASES:
+    print("| Problem | Interior points | Cores | Nested autograd, ms | pdec, ms | Times faster |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for case, cores in product(CASES, (1, 2)):
+        with hired(cores) as workers:
             nested, jets = measure(case, workers)
-            cells = case.title, f"{case.points:,}", f"{nested:.0f}", f"{jets:.0f}"
-            print(f"| {' | '.join(cells)} | {nested / jets:.1f} |")
+        cells = case.title, f"{case.points:,}", str(cores), f"{nested:.0f}", f"{jets:.0f}"
+        print(f"| {' | '.join(cells)} | {nested / jets:.1f} |")
 
 
 if __name__ == "__main__":

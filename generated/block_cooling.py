@@ -12,7 +12,7 @@ from pdec.geometry.predicates import AnyOf, Compare, Not
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -85,6 +85,11 @@ BlockCoolingResiduals.layout = Layout(
                             Need("T_t", "T", (0, 0, 1)),
                             Need("T_xx", "T", (2, 0, 0)),
                             Need("T_yy", "T", (0, 2, 0)),
+                        ),
+                        summed=(
+                            ((0, 0, 1), ("mul", "c", "rho")),
+                            ((0, 2, 0), ("mul", -1.0, "k")),
+                            ((2, 0, 0), ("mul", -1.0, "k")),
                         ),
                     ),
                 ),

@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -76,6 +76,7 @@ BurgersResiduals.layout = Layout(
                             Need("u_t", "u", (0, 1)),
                             Need("u_xx", "u", (2, 0)),
                         ),
+                        summed=(((0, 1), 1.0), ((2, 0), ("mul", -1.0, "nu"))),
                     ),
                 ),
             ),

@@ -16,7 +16,7 @@ from pdec.geometry.predicates import AnyOf, Compare, Not
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -102,6 +102,10 @@ CavityResiduals.layout = Layout(
                             Need("v_y", "v", (0, 1)),
                             Need("v_xx", "v", (2, 0)),
                             Need("v_yy", "v", (0, 2)),
+                        ),
+                        summed=(
+                            ((0, 2), ("mul", -1.0, ("pow", "Re", -1.0))),
+                            ((2, 0), ("mul", -1.0, ("pow", "Re", -1.0))),
                         ),
                     ),
                 ),

@@ -12,7 +12,7 @@ from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 from pdec.runtime.functions import where
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 

@@ -12,7 +12,7 @@ from pdec.geometry.predicates import AnyOf, Compare, Not
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 

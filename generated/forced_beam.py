@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -95,7 +95,12 @@ ForcedBeamResiduals.layout = Layout(
             place=Place(),
             form=Form(
                 method="equation",
-                probes=(Probe((Need("w_tt", "w", (0, 2)), Need("w_xxxx", "w", (4, 0)))),),
+                probes=(
+                    Probe(
+                        needs=(Need("w_tt", "w", (0, 2)), Need("w_xxxx", "w", (4, 0))),
+                        summed=(((0, 2), ("mul", "A", "rho")), ((4, 0), ("mul", "E", "I"))),
+                    ),
+                ),
             ),
             source="E*I*w_xxxx + rho*A*w_tt = 50000*sin(20*pi*t)",
             line=7,

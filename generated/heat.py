@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -80,6 +80,11 @@ HeatResiduals.layout = Layout(
                             Need("u_t", "u", (0, 0, 1)),
                             Need("u_xx", "u", (2, 0, 0)),
                             Need("u_yy", "u", (0, 2, 0)),
+                        ),
+                        summed=(
+                            ((0, 0, 1), 1.0),
+                            ((0, 2, 0), -0.10132118364233778),
+                            ((2, 0, 0), -4.052847345693511e-07),
                         ),
                     ),
                 ),

@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Observations, Probe, Term, Unknown
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = (("data/inverse_burgers.csv", "columns:164bf24bcee85aa1"),)
 
 

@@ -11,7 +11,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Observations, Probe, Term, Unknown
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = (("data/inverse_lorenz_noisy.csv", "columns:68cb5c3797b0ea3d"),)
 
 

@@ -13,7 +13,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -76,6 +76,7 @@ KuramotoResiduals.layout = Layout(
                             Need("u_xx", "u", (2, 0)),
                             Need("u_xxxx", "u", (4, 0)),
                         ),
+                        summed=(((0, 1), 1.0), ((4, 0), 0.00152587890625)),
                     ),
                 ),
             ),

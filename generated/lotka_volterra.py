@@ -11,7 +11,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 

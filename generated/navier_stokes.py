@@ -14,7 +14,7 @@ from pdec.geometry.solids import Box
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -110,6 +110,10 @@ NavierStokesResiduals.layout = Layout(
                             Need("v_y", "v", (0, 1)),
                             Need("v_xx", "v", (2, 0)),
                             Need("v_yy", "v", (0, 2)),
+                        ),
+                        summed=(
+                            ((0, 2), ("mul", -1.0, ("pow", "Re", -1.0))),
+                            ((2, 0), ("mul", -1.0, ("pow", "Re", -1.0))),
                         ),
                     ),
                 ),

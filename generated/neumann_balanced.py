@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Integral, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -69,7 +69,12 @@ NeumannBalancedResiduals.layout = Layout(
             place=Place(),
             form=Form(
                 method="equation",
-                probes=(Probe((Need("u_xx", "u", (2, 0)), Need("u_yy", "u", (0, 2)))),),
+                probes=(
+                    Probe(
+                        needs=(Need("u_xx", "u", (2, 0)), Need("u_yy", "u", (0, 2))),
+                        summed=(((0, 2), -1.0), ((2, 0), -1.0)),
+                    ),
+                ),
             ),
             source="-lap(u) = 2*pi^2*cos(pi*x)*cos(pi*y)",
             line=5,

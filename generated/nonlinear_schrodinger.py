@@ -16,7 +16,7 @@ from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 from pdec.runtime.functions import sech
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 

@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -71,7 +71,12 @@ PeriodicAdvectionResiduals.layout = Layout(
             place=Place(),
             form=Form(
                 method="equation",
-                probes=(Probe((Need("u_x", "u", (1, 0)), Need("u_t", "u", (0, 1)))),),
+                probes=(
+                    Probe(
+                        needs=(Need("u_x", "u", (1, 0)), Need("u_t", "u", (0, 1))),
+                        summed=(((0, 1), 1.0), ((1, 0), 1.0)),
+                    ),
+                ),
             ),
             source="u_t + u_x = 0",
             line=6,

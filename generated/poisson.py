@@ -14,7 +14,7 @@ from pdec.geometry.solids import Box, Ellipsoid
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -86,7 +86,12 @@ PoissonResiduals.layout = Layout(
             place=Place(),
             form=Form(
                 method="equation",
-                probes=(Probe((Need("u_xx", "u", (2, 0)), Need("u_yy", "u", (0, 2)))),),
+                probes=(
+                    Probe(
+                        needs=(Need("u_xx", "u", (2, 0)), Need("u_yy", "u", (0, 2))),
+                        summed=(((0, 2), 1.0), ((2, 0), 1.0)),
+                    ),
+                ),
             ),
             source="lap(u) = 0",
             line=8,

@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -125,7 +125,18 @@ PoissonNdResiduals.layout = Layout(
                             Need("u_x9x9", "u", (0, 0, 0, 0, 0, 0, 0, 0, 2, 0)),
                             Need("u_x10x10", "u", (0, 0, 0, 0, 0, 0, 0, 0, 0, 2)),
                         ),
-                        summed=("x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10"),
+                        summed=(
+                            ((0, 0, 0, 0, 0, 0, 0, 0, 0, 2), -1.0),
+                            ((0, 0, 0, 0, 0, 0, 0, 0, 2, 0), -1.0),
+                            ((0, 0, 0, 0, 0, 0, 0, 2, 0, 0), -1.0),
+                            ((0, 0, 0, 0, 0, 0, 2, 0, 0, 0), -1.0),
+                            ((0, 0, 0, 0, 0, 2, 0, 0, 0, 0), -1.0),
+                            ((0, 0, 0, 0, 2, 0, 0, 0, 0, 0), -1.0),
+                            ((0, 0, 0, 2, 0, 0, 0, 0, 0, 0), -1.0),
+                            ((0, 0, 2, 0, 0, 0, 0, 0, 0, 0), -1.0),
+                            ((0, 2, 0, 0, 0, 0, 0, 0, 0, 0), -1.0),
+                            ((2, 0, 0, 0, 0, 0, 0, 0, 0, 0), -1.0),
+                        ),
                     ),
                 ),
             ),

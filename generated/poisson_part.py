@@ -15,7 +15,7 @@ from pdec.geometry.predicates import AnyOf, Compare, Not
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = (
     (
         "parts/bracket.stl",
@@ -92,6 +92,7 @@ PoissonPartResiduals.layout = Layout(
                             Need("u_yy", "u", (0, 2, 0)),
                             Need("u_zz", "u", (0, 0, 2)),
                         ),
+                        summed=(((0, 0, 2), -1.0), ((0, 2, 0), -1.0), ((2, 0, 0), -1.0)),
                     ),
                 ),
             ),

@@ -12,7 +12,7 @@ from pdec.geometry.predicates import AnyOf, Compare
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -75,6 +75,7 @@ SupportedPlateResiduals.layout = Layout(
                             Need("u_xxyy", "u", (2, 2)),
                             Need("u_yyyy", "u", (0, 4)),
                         ),
+                        summed=(((0, 4), 1.0), ((2, 2), 2.0), ((4, 0), 1.0)),
                     ),
                 ),
             ),

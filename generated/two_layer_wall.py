@@ -13,7 +13,7 @@ from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 from pdec.runtime.functions import where
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -77,7 +77,12 @@ TwoLayerWallResiduals.layout = Layout(
             place=Place(),
             form=Form(
                 method="equation",
-                probes=(Probe((Need("T_xx", "T", (2, 0)), Need("T_yy", "T", (0, 2)))),),
+                probes=(
+                    Probe(
+                        needs=(Need("T_xx", "T", (2, 0)), Need("T_yy", "T", (0, 2))),
+                        summed=(((0, 2), 1.0), ((2, 0), 1.0)),
+                    ),
+                ),
             ),
             source="div(k*grad(T)) = 0",
             line=6,

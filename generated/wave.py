@@ -15,7 +15,7 @@ from pdec.geometry.domain import Axis, Domain, Place
 from pdec.layout.records import Field, Form, Layout, Need, Probe, Term
 from pdec.runtime import Inputs, Outputs, ResidualModule
 
-FORMAT = 3
+FORMAT = 4
 DIGESTS = ()
 
 
@@ -82,7 +82,12 @@ WaveResiduals.layout = Layout(
             place=Place(),
             form=Form(
                 method="equation",
-                probes=(Probe((Need("u_xx", "u", (2, 0)), Need("u_tt", "u", (0, 2)))),),
+                probes=(
+                    Probe(
+                        needs=(Need("u_xx", "u", (2, 0)), Need("u_tt", "u", (0, 2))),
+                        summed=(((0, 2), 1.0), ((2, 0), ("mul", -1.0, ("pow", "c", 2.0)))),
+                    ),
+                ),
             ),
             source="u_tt = c^2*u_xx",
             line=7,

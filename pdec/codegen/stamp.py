@@ -14,7 +14,7 @@ from pdec.errors import InputError
 from pdec.tables import read_table, read_text
 
 # Raise this when a spec compiles to different code, so that users' generated files go stale.
-FORMAT = 3
+FORMAT = 4
 HEADER = "# Written by `pdec compile`. Change the spec, not this file."
 # Marks the digest of a table whose header is compiled in, and whose values are not.
 COLUMNS = "columns:"

@@ -43,14 +43,14 @@ class Probe:
 
     `moves` replaces coordinates by formulas of the form's coordinates and dummy variables, as in
     `u(0, t)`. `side` is +1 or -1 for the limit from the side of an interface that the normal
-    points to, or away from. The form reads each field's second derivatives along the axes in
-    `summed` only through their plain sum, and no mixed or higher ones along them.
+    points to, or away from. The form reads the derivatives whose orders are in `summed` only
+    through their sum with those weights, which are formulas of the constants, and none above them.
     """
 
     needs: tuple[Need, ...]
     moves: tuple[tuple[str, Formula], ...] = ()
     side: int = 0
-    summed: tuple[str, ...] = ()
+    summed: tuple[tuple[tuple[int, ...], Formula], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-_FEWEST, _MOST = 2**14, 2**22
+_FEWEST, _MOST = 2**13, 2**22
 _MOST_IDLE = 2**24
 # In entries. BLAS may round differently at another alignment, and runs must repeat exactly.
 _ALIGNMENT = 8

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -14,38 +14,37 @@ from torch import Tensor
 from pdec.models.buffers import empty
 
 Orders = tuple[int, ...]
+Sum = tuple[tuple[Orders, float], ...]
 
 
 class Algebra:
     """Arithmetic on the jets of one downward-closed set of derivatives, lowest orders first.
 
-    The second derivative along the first axis in `summed` stands for the sum of those along all.
+    The stream of the last derivative in `summed` carries the sum of them all, with those weights.
     """
 
-    def __init__(self, streams: tuple[Orders, ...], summed: tuple[int, ...] = ()) -> None:
+    def __init__(self, streams: tuple[Orders, ...], summed: Sum = ()) -> None:
         self.streams = streams
         self.index = {orders: k for k, orders in enumerate(streams)}
         self.order = sum(streams[-1])
         self._first = [sum(sum(s) < m for s in streams) for m in range(self.order + 2)]
+        self._held = [summed if summed and s == summed[-1][0] else ((s, 1.0),) for s in streams]
         # Leibniz's rule, less the terms that hold a plain value: (ab)[k] += count * a[i] * b[j].
         self._cross = [
-            (k, self.index[part], self.index[_minus(whole, part)], _binomial(whole, part))
-            for k, whole in enumerate(streams)
+            (k, self.index[part], self.index[_minus(whole, part)], weight * _binomial(whole, part))
+            for k, held in enumerate(self._held)
+            for whole, weight in held
             for part in _below(whole)
             if any(part) and part != whole
         ]
-        # lap(ab) = a lap(b) + b lap(a) + 2 grad(a) . grad(b)
-        for axis in summed[1:]:
-            slope = self.index[_along(axis, 1, streams[0])]
-            self._cross.append((self.index[_along(summed[0], 2, streams[0])], slope, slope, 2))
-        self._readers = [[(k, k, 1) for k in range(1, len(streams))], *([] for _ in streams[1:])]
+        self._readers = [[(k, k, 1.0) for k in range(1, len(streams))], *([] for _ in streams[1:])]
         for k, i, j, count in self._cross:
             self._readers[j].append((k, i, count))
 
     def coordinates(self, points: Tensor, slopes: Sequence[float]) -> Tensor:
         """Jets `[axes, streams, n]` of `points` `[axes, n]`, each linear in its own axis."""
         seeds = [
-            [slope * (sum(s) == s[axis] == 1) for s in self.streams[1:]]
+            [slope * sum(w for s, w in held if sum(s) == s[axis] == 1) for held in self._held[1:]]
             for axis, slope in enumerate(slopes)
         ]
         if not self.order:
@@ -84,17 +83,19 @@ class Algebra:
         """
         y, s = empty(z.shape, z), empty(z.shape, z)
         zs, ys, ss = z.unbind(-2), y.unbind(-2), s.unbind(-2)
-        value = torch.mul(z[..., :1, :], 2, out=y[..., :1, :]).sigmoid_().mul_(2).sub_(1)
-        slope = s[..., :1, :].fill_(1).addcmul_(value, value, value=-1)
-        twice = torch.mul(value, -2, out=empty(value.shape, z))
+        zero, one = z.new_zeros(()), z.new_ones(())
+        value = torch.mul(z[..., :1, :], 2, out=y[..., :1, :]).sigmoid_()
+        torch.add(-one, value, alpha=2, out=value)
+        slope = torch.addcmul(one, value, value, value=-1, out=s[..., :1, :])
         for m in range(1, self.order + 1):
             level = slice(self._first[m], self._first[m + 1])
             terms = [term for term in self._cross if level.start <= term[0] < level.stop]
             torch.mul(slope, z[..., level, :], out=y[..., level, :])
             for k, i, j, count in terms:
-                ys[k].addcmul_(zs[i], ss[j], value=count * sum(self.streams[i]) / m)
+                left, right = sum(self.streams[i]), sum(self.streams[j])
+                ys[k].addcmul_(zs[i], ss[j], value=count * left / (left + right))
             if sloped or m < self.order:
-                torch.mul(twice, y[..., level, :], out=s[..., level, :])
+                torch.addcmul(zero, value, y[..., level, :], value=-2, out=s[..., level, :])
                 for k, i, j, count in terms:
                     if i <= j:
                         ss[k].addcmul_(ys[i], ys[j], value=-count * (1 + (i < j)))
@@ -130,24 +131,25 @@ class Algebra:
         return jet
 
 
-def algebra_for(needed: Iterable[Orders], summed: tuple[int, ...] = ()) -> Algebra:
-    """No derivative along the axes in `summed` may be mixed, or above the second."""
-    return _closure(frozenset(needed), summed)
+def algebra_for(needed: Iterable[Orders], summed: Mapping[Orders, float] | None = None) -> Algebra:
+    """No derivative in `summed` may lie below a needed one. The highest gets a weight of one."""
+    needed, weights = frozenset(needed), summed or {}
+    members = sorted(weights, key=_rank)
+    if not (members and needed.issuperset(members) and (last := weights[members[-1]])):
+        return _closure(needed, ())
+    ratios = {orders: weights[orders] / last for orders in members}
+    return _closure(needed, tuple(ratios.items()) if math.isfinite(sum(ratios.values())) else ())
 
 
-@cache
-def _closure(needed: frozenset[Orders], summed: tuple[int, ...]) -> Algebra:
+@lru_cache(maxsize=256)
+def _closure(needed: frozenset[Orders], summed: Sum) -> Algebra:
     streams = {part for whole in needed for part in _below(whole)}
-    seconds = [_along(axis, 2, min(streams)) for axis in summed]
-    if streams.issuperset(seconds):
-        streams.difference_update(seconds[1:])
-    else:
-        summed = ()
-    return Algebra(tuple(sorted(streams, key=lambda orders: (sum(orders), orders))), summed)
+    streams.difference_update(orders for orders, _ in summed[:-1])
+    return Algebra(tuple(sorted(streams, key=_rank)), summed)
 
 
-def _along(axis: int, order: int, like: Orders) -> Orders:
-    return tuple(order * (k == axis) for k in range(len(like)))
+def _rank(orders: Orders) -> tuple[int, Orders]:
+    return sum(orders), orders
 
 
 def _below(orders: Orders) -> Iterator[Orders]:

@@ -77,13 +77,14 @@ class Knots:
         start = breaks[cell]
         slope = 2 / (breaks[cell + 1] - start)
         own = (x - start) * slope - 1
-        table = self._by_power.index_select(1, cell).unflatten(0, (self.degree + 1, -1))
+        table = self._by_power.index_select(1, cell).unflatten(0, (self.degree + 1, -1)).unbind()
         derivatives = []
         for m in range(order + 1):
-            total = table[-1] * math.perm(self.degree, m)
-            for power in reversed(range(m, self.degree)):
-                total = (total * own).add_(table[power], alpha=math.perm(power, m))
-            derivatives.append(total * slope**m if m else total)
+            # Horner's rule for the m-th derivative over m!, which is zero past the degree.
+            total = table[-1] if m <= self.degree else 0 * table[-1]
+            for power in range(self.degree, m, -1):
+                total = torch.addcmul(table[power - 1], total, own, value=power / (power - m))
+            derivatives.append(total * (math.factorial(m) * slope**m) if m else total)
         return cell, torch.stack(derivatives)
 
     @cached_property

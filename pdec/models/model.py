@@ -13,7 +13,7 @@ from torch import Tensor
 
 from pdec.layout import Layout, Need
 from pdec.models.constants import Constant
-from pdec.models.jets import Algebra, algebra_for
+from pdec.models.jets import Algebra, Orders, algebra_for
 from pdec.models.network import Network
 from pdec.models.pieces import Atlas, Piece
 from pdec.models.tape import Tape
@@ -83,10 +83,10 @@ class Model:
         return self.with_weights(self.weights.to(device))
 
     def locate(
-        self, needs: Sequence[Need], points: Tensor, summed: Sequence[str] = ()
+        self, needs: Sequence[Need], points: Tensor, summed: Mapping[Orders, float] | None = None
     ) -> list[Share]:
-        """A network gives the sum of the second derivatives along the axes in `summed` as the
-        first of them, and leaves the others at zero."""
+        """A network gives the weighted sum of the derivatives in `summed` as the highest of them,
+        and leaves the others at zero."""
         shares = []
         for index, rows in self.atlas.cover(points):
             piece, own = self.pieces[index], points if rows is None else points[rows]
@@ -99,7 +99,7 @@ class Model:
             }
             if served:
                 wanted = [orders for _, orders in served.values()]
-                algebra = algebra_for(wanted, _collapsed(piece, summed))
+                algebra = algebra_for(wanted, _collapsed(piece, columns, summed or {}))
                 links = tuple(
                     (k, out, algebra.index[orders])
                     for k, (out, orders) in served.items()
@@ -173,10 +173,14 @@ class Model:
         return cls(layout, tuple(pieces), tuple(structure["sizes"]), constants)
 
 
-def _collapsed(piece: Piece, summed: Sequence[str]) -> tuple[int, ...]:
+def _collapsed(
+    piece: Piece, columns: Sequence[int], summed: Mapping[Orders, float]
+) -> dict[Orders, float]:
     """A spline's derivatives are products along its axes, which a sum of them is not."""
-    axes = piece.basis.axes if isinstance(piece.basis, Network) else ()
-    return tuple(k for k, axis in enumerate(axes) if axis.name in summed)
+    if not isinstance(piece.basis, Network):
+        return {}
+    own = {tuple(orders[c] for c in columns): weight for orders, weight in summed.items()}
+    return own if sum(map(sum, own)) == sum(map(sum, summed)) else {}
 
 
 def value_needs(layout: Layout) -> tuple[Need, ...]:

@@ -69,7 +69,7 @@ class Tape:
                     adjoints[source] = adjoint if earlier is None else earlier + adjoint
 
     def linear(self, x: Jet, matrix: Parameter, bias: Parameter | None = None) -> Jet:
-        data = _mix(matrix.value, x.data)
+        data = self._mix(matrix.value, x.data)
         if bias is not None:
             data[:, 0] += bias.value[:, None]
 
@@ -78,7 +78,7 @@ class Tape:
                 _outer(adjoint, x.data, jacobian, matrix.rows(jacobian))
             if bias is not None and bias.start is not None:
                 bias.rows(jacobian).copy_(_fitted(adjoint[:, :, 0], jacobian))
-            return [None if x.step is None else _mix(matrix.value.T, adjoint)]
+            return [None if x.step is None else _mixed(matrix.value.T, adjoint)]
 
         return self._record(data, [x], reverse, matrix, bias)
 
@@ -123,7 +123,8 @@ class Tape:
         squares = self.algebra.product(x.data, x.data)
         c = centres.value
         stretch = (2 * sharpness.value).exp().expand_as(c)
-        data = _mix(torch.cat([stretch, -2 * stretch * c], dim=1), torch.cat([squares, x.data]))
+        matrix = torch.cat([stretch, -2 * stretch * c], dim=1)
+        data = self._mix(matrix, torch.cat([squares, x.data]))
         data[:, 0] += (stretch * c * c).sum(1, keepdim=True)
 
         def reverse(adjoint: Tensor, jacobian: Tensor) -> list[None]:
@@ -139,6 +140,13 @@ class Tape:
 
         return self._record(data, [x], reverse, centres)
 
+    def _mix(self, matrix: Tensor, jets: Tensor) -> Tensor:
+        # Plain values are also traced for export and followed by autograd, which forbid `out`.
+        followed = matrix.requires_grad or jets.requires_grad
+        if followed or not (self.algebra.order or self.recording):
+            return (matrix @ jets.flatten(1)).unflatten(1, jets.shape[1:])
+        return _mixed(matrix, jets)
+
     def _record(
         self, data: Tensor, operands: Sequence[Jet], reverse: Reverse, *used: Parameter | None
     ) -> Jet:
@@ -153,21 +161,18 @@ def _composed(
     algebra: Algebra, function: Function, z: Tensor, sloped: bool
 ) -> tuple[Tensor, Tensor | None]:
     """The jet of f(z) and, if `sloped`, that of f'(z)."""
-    if function is tanh and algebra.order:
+    if function is tanh and (algebra.order or sloped):
         return algebra.tanh(z, sloped)
     derivatives, powers = function(z[:, :1], algebra.order + sloped), algebra.powers(z)
     slope = algebra.compose(derivatives[1:], powers) if sloped else None
     return algebra.compose(derivatives, powers), slope
 
 
-def _mix(matrix: Tensor, jets: Tensor) -> Tensor:
-    flat = jets.flatten(1)
-    # Plain values are also traced for export and followed by autograd, and neither allows `out`.
-    if jets.shape[-2] == 1 or matrix.requires_grad or jets.requires_grad:
-        return (matrix @ flat).unflatten(1, jets.shape[1:])
-    times = torch.mul if len(flat) == 1 else torch.mm
-    out = empty((len(matrix), flat.shape[1]), jets)
-    return times(matrix, flat, out=out).unflatten(1, jets.shape[1:])
+def _mixed(matrix: Tensor, jets: Tensor) -> Tensor:
+    flat, (_, *shape) = jets.flatten(1), jets.shape
+    width, before = matrix.shape
+    out = empty((width, flat.shape[1]), jets)
+    return (torch.mul if before == 1 else torch.mm)(matrix, flat, out=out).view(width, *shape)
 
 
 def _fitted(rows: Tensor, jacobian: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from pdec.geometry import Domain, Place, Sample
-from pdec.geometry.formula import Array, evaluate
+from pdec.geometry.formula import Array, Formula, evaluate
 from pdec.geometry.interfaces import beside
 from pdec.geometry.quadrature import even_breaks, on_intervals, quadrature
 from pdec.layout import Form, Integral, Need, Probe
@@ -23,7 +23,7 @@ class Site:
 
     needs: tuple[Need, ...]
     points: Tensor
-    summed: tuple[str, ...] = ()
+    summed: tuple[tuple[tuple[int, ...], Formula], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

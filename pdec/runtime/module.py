@@ -44,10 +44,13 @@ class ResidualModule(torch.nn.Module):
         """The class that the compiler wrote, even if this is a user's subclass of it."""
         return next(base for base in cls.__mro__ if "spec" in vars(base))
 
+    def constant_values(self) -> dict[str, float]:
+        return {name: float(getattr(self, attribute)) for name, attribute in self.constants}
+
     def changed_constants(self) -> dict[str, str]:
         """Where the constants differ from the spec's: by `--set`, a keyword or an assignment."""
         compiled = self._generated()()
-        values = {name: float(getattr(self, attribute)) for name, attribute in self.constants}
+        values = self.constant_values()
         changed = dict(self.overrides)
         for name, attribute in self.constants:
             if values[name] != getattr(compiled, attribute):

@@ -17,12 +17,12 @@ from pdec.symbolic.derivatives import Delta, expand
 from pdec.symbolic.finite import check_constants
 from pdec.symbolic.formulas import formula
 from pdec.symbolic.jets import Jet
-from pdec.symbolic.laplacians import summed_axes
 from pdec.symbolic.model import Answer, Statement
 from pdec.symbolic.naming import identifier, unique
 from pdec.symbolic.problem import Method
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.simplifying import simplified
+from pdec.symbolic.sums import summed_derivatives
 
 Moves = tuple[tuple[str, Formula], ...]
 
@@ -99,7 +99,7 @@ class Lowering:
         outputs = [output.xreplace(changed) for output in outputs]
         method = self._method(label, text, outputs)
         read = tuple(
-            Probe(tuple(needs), *probe, summed_axes(outputs, list(needs), jets.domain.names))
+            Probe(tuple(needs), *probe, summed_derivatives(outputs, needs, self.scope.values))
             for probe, needs in probes.items()
             if needs
         )

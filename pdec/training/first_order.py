@@ -96,7 +96,7 @@ class _Rounds:
 
     def objective(self) -> Objective:
         samples = self.collocation.adapted(self._pools, self._interior)
-        system = self.collocation.system(self.model, samples)
+        system = self.collocation.system(self.model, samples, jacobian=False)
         self._rows = system.rows
         shared = shared_among(self.run.processes, system)
         return shared.loss_and_gradient if shared else partial(loss_and_gradient, system)

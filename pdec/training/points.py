@@ -23,6 +23,8 @@ _POOL = 4
 _FITTED = 0.3
 _LEAST_TRUST = 1e-3
 _BLOCK_ROWS = {"cpu": 1536, "cuda": 65_536}
+# Rows times the widest layer, for a block whose Jacobian is never formed.
+_BLOCK_ENTRIES = 2**17
 
 
 class Collocation:
@@ -58,7 +60,7 @@ class Collocation:
 
     def pools(self, model: Model, interior: int) -> list[Pool]:
         samples = self.even(_POOL * interior, interior)
-        system = self.system(model, samples)
+        system = self.system(model, samples, jacobian=False)
         parts = list(zip(system.blocks, system.residuals(model), strict=True))
         pools = [
             Pool(goal, sample, _squares([rows for block, rows in parts if block.goal is goal]))
@@ -94,8 +96,10 @@ class Collocation:
             for goal, sample in samples.items()
         }
 
-    def system(self, model: Model, samples: dict[Goal, Sample]) -> System:
-        blocks = [block for goal, sample in samples.items() for block in self._blocks(goal, sample)]
+    def system(self, model: Model, samples: dict[Goal, Sample], jacobian: bool = True) -> System:
+        """With no `jacobian` to hold, a narrow network takes long blocks, which saves overhead."""
+        rows = max(_BLOCK_ROWS[self.run.device.type], 0 if jacobian else _long_rows(model))
+        blocks = [b for goal, sample in samples.items() for b in self._blocks(goal, sample, rows)]
         return System(self.run.module, model, blocks, self.run.workers)
 
     def _drawn(self, pool: Pool, count: int) -> Sample:
@@ -106,9 +110,11 @@ class Collocation:
         marks = (np.arange(count) + self.run.rng.random(count)) * bounds[-1] / count
         return pool.sample.select(np.searchsorted(bounds, marks).clip(max=len(bounds) - 1))
 
-    def _blocks(self, goal: Goal, sample: Sample) -> list[Block]:
+    def _blocks(self, goal: Goal, sample: Sample, most_rows: int) -> list[Block]:
         count = len(sample.points)
-        parts = math.ceil(count * goal.form.size / _BLOCK_ROWS[self.run.device.type])
+        # The nodes of integrals are points too.
+        most_rows = _BLOCK_ROWS[self.run.device.type] if goal.form.integrals else most_rows
+        parts = math.ceil(count * goal.form.size / most_rows)
         parts += -parts % self.run.processes
         share = 1 / math.sqrt(max(count, 1))
         blocks = []
@@ -125,6 +131,13 @@ class Collocation:
         uniform = self._uniform.get(block.goal)
         terms = self.scales.typical(block.placed) if uniform is None else uniform
         return terms + self._forcing[block.goal]
+
+
+def _long_rows(model: Model) -> int:
+    sides = [
+        side for p in model.pieces for array in p.basis.arrays.values() for side in array.shape
+    ]
+    return _BLOCK_ENTRIES // max(sides)
 
 
 def _squares(parts: Sequence[Tensor]) -> np.ndarray:

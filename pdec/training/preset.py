@@ -35,8 +35,8 @@ class PaperCollocation(Collocation):
             self._fixed = self.spaced(self.even(interior))
         return self._fixed
 
-    def system(self, model: Model, samples: dict[Goal, Sample]) -> System:
-        system = super().system(model, samples)
+    def system(self, model: Model, samples: dict[Goal, Sample], jacobian: bool = True) -> System:
+        system = super().system(model, samples, jacobian)
         system.blocks = [_weighted(b, len(samples[b.goal].points)) for b in system.blocks]
         return system
 

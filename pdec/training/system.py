@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from pdec.geometry.formula import evaluate
 from pdec.models.model import Model, Share
 from pdec.models.tape import Tape
 from pdec.runtime import ResidualModule
@@ -56,7 +58,9 @@ class System:
 
     def shares(self, site: Site) -> list[Share]:
         if site not in self._shares:
-            self._shares[site] = self.model.locate(site.needs, site.points, site.summed)
+            values = {name: np.array(x) for name, x in self.module.constant_values().items()}
+            summed = {orders: float(evaluate(weight, values)) for orders, weight in site.summed}
+            self._shares[site] = self.model.locate(site.needs, site.points, summed)
         return self._shares[site]
 
     def read(self, model: Model, site: Site, tapes: Sequence[Tape] | None = None) -> Tensor:

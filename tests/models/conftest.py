@@ -69,8 +69,8 @@ def _module(name):
     return load_text(compile_spec(f"{name}.pde", text=SPECS[name]).code)
 
 
-def _build(name, **options):
-    module, rng = _module(name), np.random.default_rng(0)
+def _build(spec, **options):
+    module, rng = _module(spec) if isinstance(spec, str) else spec, np.random.default_rng(0)
     names = [field.name for field in module.layout.fields]
     offsets = {name: 0.3 - k for k, name in enumerate(names)}
     sizes = {name: 1.7 + k for k, name in enumerate(names)}
@@ -95,7 +95,7 @@ def _agree(found, expected):
 
 @pytest.fixture(scope="session")
 def build():
-    """Gives the module of one of `SPECS`, and a small untrained model with these settings."""
+    """From a module or a name in `SPECS`: the module, and a small untrained model of it."""
     return _build
 
 
