@@ -9,6 +9,9 @@ from pdec.geometry import Domain, Formula, Place, Predicate
 
 TermKind = Literal["equation", "condition", "periodic", "interface", "constraint", "gauge"]
 
+# Derivatives by their orders, each with its weight.
+Summed = tuple[tuple[tuple[int, ...], Formula], ...]
+
 
 @dataclass(frozen=True)
 class Field:
@@ -50,7 +53,7 @@ class Probe:
     needs: tuple[Need, ...]
     moves: tuple[tuple[str, Formula], ...] = ()
     side: int = 0
-    summed: tuple[tuple[tuple[int, ...], Formula], ...] = ()
+    summed: Summed = ()
 
 
 @dataclass(frozen=True)

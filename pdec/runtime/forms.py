@@ -10,10 +10,11 @@ import torch
 from torch import Tensor
 
 from pdec.geometry import Domain, Place, Sample
-from pdec.geometry.formula import Array, Formula, evaluate
+from pdec.geometry.formula import Array, evaluate
 from pdec.geometry.interfaces import beside
 from pdec.geometry.quadrature import even_breaks, on_intervals, quadrature
 from pdec.layout import Form, Integral, Need, Probe
+from pdec.layout.records import Summed
 from pdec.runtime.module import ResidualModule
 
 
@@ -23,7 +24,7 @@ class Site:
 
     needs: tuple[Need, ...]
     points: Tensor
-    summed: tuple[tuple[tuple[int, ...], Formula], ...] = ()
+    summed: Summed = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 import torch
 
 from pdec.errors import InputError
+from pdec.geometry.formula import evaluate
 from pdec.geometry.meshes import look_in
 from pdec.layout import Layout
+from pdec.layout.records import Summed
 
 Inputs = Mapping[str, torch.Tensor]
 Outputs = tuple[torch.Tensor | float, ...]
@@ -44,13 +47,20 @@ class ResidualModule(torch.nn.Module):
         """The class that the compiler wrote, even if this is a user's subclass of it."""
         return next(base for base in cls.__mro__ if "spec" in vars(base))
 
-    def constant_values(self) -> dict[str, float]:
+    def sum_weights(self, summed: Summed) -> dict[tuple[int, ...], float]:
+        """With today's constants. None for a subclass, whose formulas may weigh otherwise."""
+        if not summed or type(self) is not self._generated():
+            return {}
+        values = {name: np.array(value) for name, value in self._values().items()}
+        return {orders: float(evaluate(weight, values)) for orders, weight in summed}
+
+    def _values(self) -> dict[str, float]:
         return {name: float(getattr(self, attribute)) for name, attribute in self.constants}
 
     def changed_constants(self) -> dict[str, str]:
         """Where the constants differ from the spec's: by `--set`, a keyword or an assignment."""
         compiled = self._generated()()
-        values = self.constant_values()
+        values = self._values()
         changed = dict(self.overrides)
         for name, attribute in self.constants:
             if values[name] != getattr(compiled, attribute):

@@ -82,7 +82,7 @@ def folded(expression: sympy.Expr, scope: Scope) -> sympy.Expr:
         if any(free.name not in scope.values for free in use.free_symbols):
             return use
         _require_covered(use.curve, np.array([x := number(use.args[0], scope.fix(use))]))
-        return sympy.Float(use.curve.cubics.at(x, use.order))
+        return sympy.Float(float(use.curve.cubics.at(x, use.order)))
 
     return expression.replace(lambda part: isinstance(part, Interpolated), value)
 

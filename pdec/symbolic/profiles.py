@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ import sympy
 
 from pdec.geometry import Axis
 from pdec.geometry.formula import OPERATIONS, Array, Mask
+from pdec.symbolic.curves import Interpolated
 
 # Distances from a point, as shares of an axis. `_STRIDE` rungs make a factor of four.
 RUNGS, _STRIDE = 1e-9 * 2 ** (np.arange(113) / 4), 8
@@ -56,7 +57,7 @@ class Values:
         inner = operands(part)
         found = [self.of(own) for own in inner]
         varies = any(isinstance(own, np.ndarray) for own in found)
-        function = _FUNCTIONS.get(type(part).__name__.lower())
+        function = _function(part)
         if function is None or (not varies and None in found):
             return None
         pairs = zip(inner, found, strict=True)
@@ -86,6 +87,12 @@ class Span:
 
     def values(self, points: Array) -> Values:
         return Values(self.columns(points), self.constants)
+
+
+def _function(part: sympy.Basic) -> Callable[..., Any] | None:
+    if isinstance(part, Interpolated):
+        return partial(part.curve.cubics.at, order=part.order)
+    return _FUNCTIONS.get(type(part).__name__.lower())
 
 
 def operands(part: sympy.Basic) -> Sequence[sympy.Basic]:

@@ -1,7 +1,8 @@
 """Features of a formula that are narrow enough to lie between all points.
 
 Each sits where the argument of some nonlinear function is nearest to zero. The argument is broad
-however narrow the feature is, so Newton's method finds that place from anywhere.
+however narrow the feature is, so Newton's method finds that place from anywhere. A table counts as
+a function of the distance from each of its steep stretches.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import sympy
 
 from pdec.geometry import Axis, Domain, Place
 from pdec.geometry.formula import Array
+from pdec.symbolic.curves import Interpolated
 from pdec.symbolic.descent import descended
 from pdec.symbolic.profiles import OFFSETS, Bumps, Span, bumps, operands
 from pdec.symbolic.spots import given_part, is_away, is_faint, is_spot
@@ -30,6 +32,8 @@ _STEEP = 30.0
 _SHEET, _SPOT = 3e-4, 0.012
 # A bump has faded where its argument has grown by this, even at the nearest share of the points.
 _FADED, _NEAREST, _CLOUD = 5.0, 1e-3, 4096
+# More than can get cells, so that a table with still more is owned up to.
+_MOST_CLIFFS = 500
 _WIDENING, _LEAST_REACH = 8.0, 2e-7
 
 
@@ -88,6 +92,9 @@ def _arguments(output: sympy.Expr) -> Iterator[tuple[sympy.Expr, float, sympy.Ba
             yield node.args[0], _STEEP, node
         elif isinstance(node, _KINKED):
             yield node.args[0], 0.0, node
+        elif isinstance(node, Interpolated):
+            for cliff in node.curve.cubics.cliffs()[:_MOST_CLIFFS]:
+                yield node.args[0] - float(cliff), 0.0, node
         elif isinstance(node, _CHOOSING):
             for k, first in enumerate(node.args):
                 yield from ((first - second, 0.0, node) for second in node.args[:k])

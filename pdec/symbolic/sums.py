@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import sympy
 
-from pdec.geometry.formula import Formula
 from pdec.layout import Need
+from pdec.layout.records import Summed
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.formulas import formula
 
@@ -18,7 +18,7 @@ Terms = dict[tuple[sympy.Symbol, sympy.Expr], sympy.Expr]
 
 def summed_derivatives(
     outputs: Sequence[sympy.Expr], needs: Collection[Need], constants: Collection[str]
-) -> tuple[tuple[Orders, Formula], ...]:
+) -> Summed:
     """The longest sum that `Probe.summed` may hold.
 
     Two derivatives are read only through a sum if they stand only as terms of the same sums, with

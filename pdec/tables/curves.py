@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from os import PathLike
 
 import numpy as np
+from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 
 from pdec.errors import InputError
@@ -16,6 +17,8 @@ Array = NDArray[np.float64]
 
 # An argument may pass an end by this share of the range, as 2 pi passes 6.283.
 SLACK = 1e-4
+_ALIKE = 4.0
+_MOST_OF_IT, _STEEPER, _ROUNDING = 0.9, 3.0, 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +28,23 @@ class Cubics:
     knots: Array
     coefficients: Array
 
-    def at(self, x: float, order: int = 0) -> float:
+    def at(self, x: Array | float, order: int = 0) -> Array:
+        """Past an end, the value there."""
+        x = np.clip(x, self.knots[0], self.knots[-1])
         cell = np.searchsorted(self.knots[1:-1], x, side="right")
-        cubic = np.polyder(self.coefficients[::-1, cell], order)
-        return float(np.polyval(cubic, x - self.knots[cell]))
+        cubics = polynomial.polyder(self.coefficients, order)[:, cell]
+        return np.asarray(polynomial.polyval(x - self.knots[cell], cubics, tensor=False))
+
+    def cliffs(self) -> Array:
+        """The middle of each stretch that is far steeper than most of the curve, tallest first."""
+        widths = np.diff(self.knots)
+        rises = np.abs(np.diff(self.at(self.knots)))
+        usual = np.quantile(rises / widths, _MOST_OF_IT, weights=widths, method="inverted_cdf")
+        steep = (rises > _STEEPER * usual * widths) & (rises > _ROUNDING * rises.max())
+        starts, ends = np.flatnonzero(np.diff(steep, prepend=False, append=False)).reshape(-1, 2).T
+        totals = np.append(0.0, rises.cumsum())
+        middles = np.interp((totals[starts] + totals[ends]) / 2, totals, self.knots)
+        return np.asarray(middles[np.argsort(totals[starts] - totals[ends], kind="stable")])
 
     def shortfall(self, low: float, high: float) -> str:
         """What is missing to cover these arguments; nothing if they are covered."""
@@ -96,18 +112,19 @@ def _limited(slopes: Array, chords: Array, widths: Array) -> Array:
     """The filter of Dougherty, Edelman and Hyman (Math. Comp. 52, 1989).
 
     Slopes within three times the chords keep a cubic monotone. The limit is eased at a smooth
-    peak, which is known by the parabolas through neighbouring points agreeing.
+    peak, which is known by the parabolas through three neighbouring points bending alike. Any
+    other peak, such as the corner of a pulse, gets no slope.
     """
     bends = np.diff(chords) / (widths[:-1] + widths[1:])
     central = chords[:-1] + bends * widths[:-1]
-    limit = 3 * np.abs([chords[:-1], chords[1:], central]).min(axis=0)
     before, after = np.r_[0, bends][:-1], np.r_[bends, 0][1:]
-    sides = (
-        (chords[:-1] + before * widths[:-1], before, 1),
-        (chords[1:] - after * widths[1:], after, -1),
-    )
-    for slope, bend, way in sides:
-        smooth = (bend * bends > 0) & (slope * central > 0) & (way * central * bends > 0)
-        limit = np.maximum(limit, smooth * 1.5 * np.minimum(abs(central), abs(slope)))
+    ratios = np.array([before, after]) / bends
+    smooth = ((ratios > 1 / _ALIKE) & (ratios < _ALIKE)).all(axis=0)
+    limit = 3 * np.abs([chords[:-1], chords[1:], central]).min(axis=0)
+    limit *= smooth | (chords[:-1] * chords[1:] > 0)
+    sides = (chords[:-1] + before * widths[:-1], 1), (chords[1:] - after * widths[1:], -1)
+    for slope, way in sides:
+        eased = smooth & (slope * central > 0) & (way * central * bends > 0)
+        limit = np.maximum(limit, eased * 1.5 * np.minimum(abs(central), abs(slope)))
     signs = np.sign(np.r_[chords[0], central, chords[-1]])
     return signs * np.clip(signs * slopes, 0, np.r_[3 * abs(chords[0]), limit, 3 * abs(chords[-1])])

@@ -6,11 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from pdec.geometry.formula import evaluate
 from pdec.models.model import Model, Share
 from pdec.models.tape import Tape
 from pdec.runtime import ResidualModule
@@ -58,8 +56,7 @@ class System:
 
     def shares(self, site: Site) -> list[Share]:
         if site not in self._shares:
-            values = {name: np.array(x) for name, x in self.module.constant_values().items()}
-            summed = {orders: float(evaluate(weight, values)) for orders, weight in site.summed}
+            summed = self.module.sum_weights(site.summed)
             self._shares[site] = self.model.locate(site.needs, site.points, summed)
         return self._shares[site]
 

@@ -119,3 +119,29 @@ def test_equations_driven_by_a_table_train(tmp_path, values, line, truth):
     found = outcome.model.values(torch.tensor(TIMES)[:, None])[:, 0]
     assert outcome.status == "converged"
     np.testing.assert_allclose(found, truth(TIMES), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(0, 0), (10, 0), (10.01, 1), (20, 1), (20.01, 0), (30, 0)],
+        [(0, 0), (0.01, 1), (10, 1), (10.01, 0)],
+        [(0, 0), (0.01, 0.9), (0.02, 1), (10, 1), (10.01, 0.9), (10.02, 0)],
+        [(0, 0), (1, 1), (100, 0), (101, 1), (200, 0)],
+        [(0, 0), (1, 0), (2, 1), (3, 1), (4, 0), (5, 0)],
+    ],
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_pulse_typed_by_its_corners_does_not_bulge(tmp_path, rows, sign):
+    x, y = np.array(rows).T
+    (tmp_path / "f.csv").write_text(csv(x, sign * y))
+    values = sign * read_curve(tmp_path / "f.csv", "t", "f").at(np.linspace(x[:-1], x[1:], 50))
+    assert (values.min(), values.max()) == pytest.approx((0, 1), abs=1e-9)
+
+
+def test_a_smooth_peak_between_uneven_rows_keeps_its_height(tmp_path):
+    x = np.sort(np.random.default_rng(0).uniform(0, 20, 200))
+    (tmp_path / "f.csv").write_text(csv(x, np.sin(x)))
+    fine = np.linspace(x[0], x[-1], 5000)
+    found = read_curve(tmp_path / "f.csv", "t", "f").at(fine)
+    np.testing.assert_allclose(found, np.sin(fine), atol=1e-3)

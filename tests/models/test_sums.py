@@ -79,6 +79,15 @@ def test_the_weights_follow_a_constant_that_is_changed_after_compiling(build, ag
     assert check(module, model, goals_of(module)[0], agree) == streams
 
 
+def test_a_subclass_may_weigh_the_derivatives_otherwise(build, agree):
+    class Slower(type(module_of("u_t = k*lap(u)"))):
+        def equation(self, at):
+            return (5 * at["u_t"] - at["u_xx"] - 2 * at["u_yy"],)
+
+    module, model = build(Slower(), **NETWORKS[0])
+    assert check(module, model, goals_of(module)[0], agree) == 6
+
+
 @pytest.mark.parametrize("options", NETWORKS, ids=lambda options: options["embedding"])
 @pytest.mark.parametrize(("name", "streams"), [("hypercube", [8, 7]), ("plate", [11])])
 def test_systems_and_high_orders(build, agree, options, name, streams):

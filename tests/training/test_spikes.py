@@ -182,3 +182,35 @@ def test_a_network_owns_up_to_a_bump_of_little_volume(tmp_path, d, width, flags,
     with pytest.warns(UserWarning):
         result = pdec.train(tmp_path / "a.pde", steps=1, threads=1, **flags).result
     assert ("too narrow" in result.advice) == missed
+
+
+def tabled(folder, x, y):
+    np.savetxt(folder / "f.csv", np.c_[x, y], delimiter=",", header="s,f", comments="")
+    return 'let f(s) = table("f.csv")\n'
+
+
+@pytest.mark.parametrize(
+    ("offsets", "heights"), [([-1, 0, 1], [0, 1, 0]), ([0, 0.01, 1, 1.01], [0, 1, 1, 0])]
+)
+def test_a_short_pulse_in_a_table_adds_its_integral(tmp_path, offsets, heights):
+    let = tabled(tmp_path, np.r_[0, A + 1e-6 * np.array(offsets), 1], 1e6 * np.r_[0, heights, 0])
+    solution = trained(tmp_path, f"time t in [0, 1]\nfield y\n{let}y' = 1 + f(t)\ny(0) = 0")
+    assert solution.result.status == "converged"
+    np.testing.assert_allclose(solution(t=[0.3, 1])["y"], [0.3, 2], atol=1e-4)
+
+
+def test_one_tall_row_of_a_long_table_gets_walls_and_a_broad_bump_none(tmp_path):
+    s = np.linspace(0, 1, 20_001)
+    broad = np.exp(-(((s - B) / 0.02) ** 2)) + np.sin(7 * s).round(4)
+    for tall, count in ((0, 0), (1e3, 2)):
+        let = tabled(tmp_path, s, broad + tall * (np.abs(s - A) < 1e-9))
+        layout = analyse(tmp_path / "a.pde", text=let + HEAT.format(source="f(x)", start=0)).layout
+        assert sum(abs(at - A) < 2e-4 for _, at in layout.switches) >= count
+        assert bool(layout.switches) == bool(tall)
+
+
+def test_a_pulse_of_a_table_that_moves_is_owned_up_to(tmp_path):
+    let = tabled(tmp_path, [-1, A - 1e-5, A, A + 1e-5, 1], [0, 0, 1e5, 0, 0])
+    with pytest.warns(UserWarning, match="too narrow"):
+        solution = trained(tmp_path, let + HEAT.format(source="f(x - t)", start=0))
+    assert solution.result.status == "stalled"
