@@ -95,6 +95,7 @@ StirredReactorResiduals.layout = Layout(
             ),
             source="C' = (1 - C) - r",
             line=7,
+            thresholds=("T",),
         ),
         Term(
             label="equation_2",
@@ -110,6 +111,7 @@ StirredReactorResiduals.layout = Layout(
             ),
             source="T' = (350 - T) + 5e4/239*r + UA/23900*(Tc - T)",
             line=8,
+            thresholds=("T",),
         ),
         Term(
             label="initial",

@@ -95,6 +95,7 @@ class Term:
     A `periodic` term ties two sides for models that are not periodic by construction. A `gauge`
     term gives zero mean to a field that is fixed only up to a constant. Where shocks can form,
     `viscous` is the equation with diffusion added; it reads `viscosity.x` for each space axis.
+    `thresholds` are formulas that read the solution, at whose zeros an equation may have a spike.
     """
 
     label: str
@@ -104,6 +105,7 @@ class Term:
     source: str = ""
     line: int = 0
     viscous: Form | None = None
+    thresholds: tuple[Formula, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -51,16 +51,16 @@ class ResidualModule(torch.nn.Module):
         """With today's constants. None for a subclass, whose formulas may weigh otherwise."""
         if not summed or type(self) is not self._generated():
             return {}
-        values = {name: np.array(value) for name, value in self._values().items()}
+        values = {name: np.array(value) for name, value in self.constant_values().items()}
         return {orders: float(evaluate(weight, values)) for orders, weight in summed}
 
-    def _values(self) -> dict[str, float]:
+    def constant_values(self) -> dict[str, float]:
         return {name: float(getattr(self, attribute)) for name, attribute in self.constants}
 
     def changed_constants(self) -> dict[str, str]:
         """Where the constants differ from the spec's: by `--set`, a keyword or an assignment."""
         compiled = self._generated()()
-        values = self._values()
+        values = self.constant_values()
         changed = dict(self.overrides)
         for name, attribute in self.constants:
             if values[name] != getattr(compiled, attribute):

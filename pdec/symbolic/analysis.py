@@ -20,6 +20,7 @@ from pdec.symbolic.reports import lower_report
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.soundness.vetting import vet
 from pdec.symbolic.switches import with_switches
+from pdec.symbolic.thresholds import with_thresholds
 from pdec.symbolic.viscosity import with_viscosity
 from pdec.tables import read_text
 
@@ -92,6 +93,7 @@ def _lower(name: str, model: Model, scope: Scope, errors: Errors) -> tuple[Layou
         settings=model.settings,
         notes=data_notes(model.data),
     )
+    layout = with_thresholds(layout, stated, scope.values)
     return with_switches(layout, stated, scope.constants), lowering
 
 

@@ -9,7 +9,7 @@ from itertools import count
 
 # The public attributes of `torch.nn.Module` and `ResidualModule`, which compiling cannot import.
 _INHERITED = """
-    changed_constants
+    changed_constants constant_values sum_weights
     T_destination add_module apply bfloat16 buffers call_super_init children compile constants cpu
     cuda double dump_patches eval evaluate extra_repr float folder forward get_buffer
     get_extra_state get_parameter get_submodule half ipu layout load_state_dict modules mtia

@@ -57,7 +57,7 @@ def spikes(
     """Those that matter to a formula which holds on `place`."""
     found: list[Spike] = []
     constants = {**constants, **dict(place.fixed)}
-    arguments = sorted(set(_arguments(output)), key=sympy.default_sort_key)
+    arguments = sorted(set(arguments_of(output)), key=sympy.default_sort_key)
     free = [axis for axis in domain.axes if axis.name not in constants]
     read = {symbol.name for symbol in output.free_symbols} if arguments else set()
     narrow = _SPOT if sum(axis.name in read for axis in free) > 1 else _SHEET
@@ -85,7 +85,7 @@ def spikes(
     return found
 
 
-def _arguments(output: sympy.Expr) -> Iterator[tuple[sympy.Expr, float, sympy.Basic]]:
+def arguments_of(output: sympy.Expr) -> Iterator[tuple[sympy.Expr, float, sympy.Basic]]:
     """Each with the size that it must reach to matter, and its function."""
     for node in output.atoms(sympy.Function, sympy.Pow, *_CHOOSING):
         if isinstance(node, _SATURATING):

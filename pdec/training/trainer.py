@@ -46,7 +46,7 @@ def train(
         on_checkpoint(run.checkpoint())
     model = run.best.model.to("cpu")
     beyond = beyond_tables(module, lambda s: model.derivatives(s.needs, s.points), model.unknowns)
-    floor, unmet = unmet_spikes(model)
+    floor, unmet = unmet_spikes(module, model)
     beyond = unmet if floor > settings.tol else beyond
     status = "stalled" if beyond and status == "converged" else status
     return Outcome(

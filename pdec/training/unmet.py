@@ -8,6 +8,8 @@ from itertools import pairwise
 from pdec.layout import Layout
 from pdec.models.model import Model
 from pdec.models.spline import Spline
+from pdec.runtime import ResidualModule
+from pdec.training.crossings import overrun
 
 # A slab, or a spot, with less than this share of the box holds hardly any of a network's points.
 _CLOSE, _SMALL = 2e-3, 3e-4
@@ -15,15 +17,16 @@ _SAFETY = 10.0
 _REMEDY = "so do not trust this result. Widen it, keeping its integral."
 
 
-def unmet_spikes(model: Model) -> tuple[float, str]:
+def unmet_spikes(module: ResidualModule, model: Model) -> tuple[float, str]:
     """The error that they may cause, and a warning."""
-    return max(_elusive(model.layout), _between_points(model))
+    return max(_elusive(model.layout), _between_points(model), _too_narrow(*overrun(module, model)))
 
 
 def _elusive(layout: Layout) -> tuple[float, str]:
-    if not layout.elusive:
-        return 0.0, ""
-    source, share = max(layout.elusive, key=lambda pair: pair[1])
+    return max((_too_narrow(share, source) for source, share in layout.elusive), default=(0.0, ""))
+
+
+def _too_narrow(share: float, source: str) -> tuple[float, str]:
     words = f"`{source}` has a feature too narrow for the points to follow, {_REMEDY}"
     return min(_SAFETY * share, 1.0), words
 

@@ -214,3 +214,43 @@ def test_a_pulse_of_a_table_that_moves_is_owned_up_to(tmp_path):
     with pytest.warns(UserWarning, match="too narrow"):
         solution = trained(tmp_path, let + HEAT.format(source="f(x - t)", start=0))
     assert solution.result.status == "stalled"
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "time t in [0, 2]\n(1 + {shape})*u' = -1\nu(0) = 1",
+        "space x in [0, 1], y in [0, 1]\n-lap(u) = {shape}/10\nu = x + x*y on boundary",
+    ],
+    ids=["latent heat", "flame sheet"],
+)
+def test_a_spike_that_the_solution_runs_through_is_owned_up_to(tmp_path, shape, lines):
+    text = f"const e = 1e-8\nfield u\nlet s = u - {B}\n" + lines.format(shape=shape)
+    with pytest.warns(UserWarning, match="too narrow"):
+        result = trained(tmp_path, text).result
+    assert result.status == "stalled"
+    assert result.error_estimate > 0.1
+
+
+def test_a_latent_heat_that_is_resolved_holds_the_cooling_up(tmp_path):
+    head = f"const e = 0.02\ntime t in [0, 2]\nfield u\nlet s = u - {B}\n"
+    solution = trained(tmp_path, f"{head}(1 + {SHAPES[0]})*u' = -1\nu(0) = 1")
+    assert solution.result.status == "converged"
+    np.testing.assert_allclose(solution(t=[2])["u"], 0, atol=1e-4)
+
+
+@pytest.mark.parametrize("source", ["sign(u - 0.6)", "3*max(u - 0.6, 0)", "abs(u_x - 1)^0.5"])
+def test_a_step_or_kink_in_the_solution_is_no_spike(tmp_path, source):
+    text = f"space x in [0, 1]\nfield u\n-u_xx = {source} + 0.3\nu(0) = 0\nu(1) = 1"
+    assert trained(tmp_path, text).result.status == "converged"
+
+
+def test_a_threshold_of_an_unknown_alone_is_followed(tmp_path):
+    x = np.linspace(0, 1, 11)
+    truth = np.log(np.cosh(x - A)) - np.log(np.cosh(A))
+    np.savetxt(tmp_path / "u.csv", np.c_[x, truth], delimiter=",", header="x,u", comments="")
+    head = 'space x in [0, 1]\nfield u\nunknown c = 0.5\ndata "u.csv"\n'
+    result = trained(tmp_path, f"{head}u' = tanh(x - c)\nu(0) = 0").result
+    assert result.status == "converged"
+    assert result.unknowns["c"]["value"] == pytest.approx(A, abs=1e-4)
