@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 import sympy
@@ -72,15 +73,15 @@ def spikes(
                 continue
             columns = range(len(box.axes[:_MOST_AXES]))
             seen = [_bumps(output, node, box, seeds, column) for column in columns]
+            given = cache(partial(given_part, output, node, domain, box))
             if is_spot(argument, box, seeds) and (
-                is_away(seeds, box, domain, place)
-                or is_faint(given_part(output, node, domain, box), box, seeds, seen)
+                is_away(seeds, box, domain, place) or is_faint(given(), box, seeds, seen)
             ):
                 continue
             kinked = isinstance(node, _KINKED + _CHOOSING) or _has_root(argument)
             for k, (own, axis) in enumerate(zip(seen, box.axes, strict=False)):
                 if more := list(_gathered(own, seeds[:, k], axis, narrow, len(names) < 2, kinked)):
-                    share = _share(given_part(output, node, domain, box), box, seeds, k, own)
+                    share = _share(given(), box, seeds, k, own)
                     found += [replace(spike, share=share) for spike in more]
     return found
 

@@ -14,8 +14,8 @@ from pdec.models.model import Model
 from pdec.models.tape import Tape
 from pdec.runtime.forms import Site
 from pdec.training.goals import Block
-from pdec.training.partials import Partials, partials
-from pdec.training.system import Solve, System, unknown_tensors
+from pdec.training.partials import Partials
+from pdec.training.system import Solve, System
 
 # Past this many entries, blocks of the Jacobian are computed again when they are needed.
 _MOST_KEPT = {"cpu": 45_000_000, "cuda": 1_000_000_000}
@@ -62,13 +62,7 @@ class DenseLinearisation:
 
 def jacobian(system: System, model: Model, block: Block) -> tuple[Tensor, Tensor]:
     """A block's residual `[rows]`, and its derivatives `[weights, rows]`."""
-    tapes: dict[Site, list[Tape]] = {}
-
-    def read(site: Site) -> Tensor:
-        tapes[site] = [Tape(share.algebra, recording=True) for share in system.shares(site)]
-        return system.read(model, site, tapes[site])
-
-    found = partials(system.module, block.placed, read, unknown_tensors(model))
+    found, tapes = system.recorded(model, block)
     rows = _pulled(system, model, found, tapes, block.weights.expand_as(found.values))
     return block.residual(found.values).flatten(), rows.flatten(1)
 

@@ -8,30 +8,21 @@ import torch
 from torch import Tensor
 
 from pdec.models.model import Model
-from pdec.models.tape import Tape
-from pdec.runtime.forms import Site
 from pdec.training.goals import Block
-from pdec.training.partials import partials
-from pdec.training.system import System, unknown_tensors
+from pdec.training.system import System
 
 
 def loss_and_gradient(system: System, weights: Tensor) -> tuple[Tensor, Tensor]:
     """Both stay on the device. Only unknown constants make the host wait for it."""
     model = system.model.with_weights(weights)
-    job = partial(_of_block, system, model, unknown_tensors(model))
+    job = partial(_of_block, system, model)
     total = reduce(Tensor.add_, system.workers.map(job, system.blocks))
     return total[-1], 2 * total[:-1]
 
 
-def _of_block(system: System, model: Model, unknowns: dict[str, Tensor], block: Block) -> Tensor:
+def _of_block(system: System, model: Model, block: Block) -> Tensor:
     """J'r, and then r'r."""
-    tapes: dict[Site, list[Tape]] = {}
-
-    def read(site: Site) -> Tensor:
-        tapes[site] = [Tape(share.algebra, recording=True) for share in system.shares(site)]
-        return system.read(model, site, tapes[site])
-
-    found = partials(system.module, block.placed, read, unknowns)
+    found, tapes = system.recorded(model, block)
     residual = block.residual(found.values)
     total = residual.new_zeros(model.starts[-1] + len(model.constants) + 1)
     *parts, rest = total.tensor_split(model.starts[1:])

@@ -14,6 +14,7 @@ from pdec.models.tape import Tape
 from pdec.runtime import ResidualModule
 from pdec.runtime.forms import Site, evaluate_form
 from pdec.training.goals import Block
+from pdec.training.partials import Partials, partials
 from pdec.training.workers import Workers
 
 Solve = Callable[[Tensor], Tensor]
@@ -63,6 +64,16 @@ class System:
     def read(self, model: Model, site: Site, tapes: Sequence[Tape] | None = None) -> Tensor:
         out = site.points.new_zeros(len(site.needs), len(site.points))
         return model.read(self.shares(site), out, tapes)
+
+    def recorded(self, model: Model, block: Block) -> tuple[Partials, dict[Site, list[Tape]]]:
+        """The form's partials, and a tape for each share of each site, to pull them back on."""
+        tapes: dict[Site, list[Tape]] = {}
+
+        def read(site: Site) -> Tensor:
+            tapes[site] = [Tape(share.algebra, recording=True) for share in self.shares(site)]
+            return self.read(model, site, tapes[site])
+
+        return partials(self.module, block.placed, read, unknown_tensors(model)), tapes
 
     def residuals(self, model: Model) -> list[Tensor]:
         """Each block's rows `[size, n]`."""
