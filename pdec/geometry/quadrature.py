@@ -17,6 +17,8 @@ from pdec.geometry.sampling import joined, patches, sample
 
 _NODES = {1: 6, 2: 5, 3: 4}
 _SCATTERED = 2**15
+_MOST_PANELS, _CLOSE = 1024, 0.2
+_TAILS = 2.0 ** np.arange(-2, 3)
 # Panels shrink by this ratio towards the ends of an interval, where a kernel may be singular.
 _GRADED = 0.25 ** np.arange(1, 9)
 
@@ -24,6 +26,20 @@ _GRADED = 0.25 ** np.arange(1, 9)
 def even_breaks(domain: Domain) -> list[Array]:
     cells = {1: 24, 2: 8}.get(len(domain.space), 4)
     return [np.linspace(axis.low, axis.high, cells + 1) for axis in domain.axes]
+
+
+def with_walls(breaks: Array, walls: Array) -> Array:
+    """With panels between close walls and beside them, more of them the finer the `breaks` are."""
+    count = max(min(4 + len(breaks) // 4, _MOST_PANELS // len(walls)), 1)
+    close = np.diff(walls) < _CLOSE * np.ptp(breaks)
+    tails = _TAILS[: count - 1]
+    shares = np.concatenate([-tails, np.linspace(0, 1, count + 1), 1 + tails])
+    panels = walls[:-1][close] + shares[:, None] * np.diff(walls)[close]
+    return np.unique(np.concatenate([breaks, walls, panels.ravel()]))
+
+
+def halved(breaks: Array) -> Array:
+    return np.union1d(breaks, breaks[:-1] + np.diff(breaks) / 2)
 
 
 def quadrature(domain: Domain, place: Place, breaks: Sequence[Array]) -> Sample:
@@ -56,9 +72,11 @@ def on_intervals(low: Array, high: Array, breaks: Array) -> tuple[Array, Array, 
     span = (high - low)[:, None]
     with np.errstate(all="ignore"):
         inner = np.nan_to_num((breaks - low[:, None]) / span).clip(0, 1)
+    # So that no node rounds to an end.
+    inner = np.where(np.minimum(inner, 1 - inner) < 1e-9, inner.round(), inner)
     fixed = np.tile([0.0, *_GRADED, *(1 - _GRADED), 1.0], (len(low), 1))
     edges = np.sort(np.hstack([fixed, inner]), axis=1)
-    owner, panel = np.nonzero((np.diff(edges, axis=1) > 1e-9) & (span != 0))
+    owner, panel = np.nonzero((np.diff(edges, axis=1) > 1e-15) & (span != 0))
     start, end = edges[owner, panel][:, None], edges[owner, panel + 1][:, None]
     unit, weights = unit_rule(_NODES[1])
     # In the end panels, the substitution x = u^2 removes a singularity of 1/sqrt(x).

@@ -76,7 +76,7 @@ class Integral:
     """A scalar integral: over a place in space, or over `variable` from `low` to `high`.
 
     `depends` names the outer coordinates that its value changes with. Points that agree in those
-    share one set of nodes.
+    share one set of nodes. `walls` fence in the integrand's spikes, along each variable.
     """
 
     name: str
@@ -86,6 +86,7 @@ class Integral:
     variable: str | None = None
     low: Formula = 0.0
     high: Formula = 0.0
+    walls: tuple[tuple[str, tuple[float, ...]], ...] = ()
 
 
 @dataclass(frozen=True)

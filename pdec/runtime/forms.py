@@ -12,7 +12,7 @@ from torch import Tensor
 from pdec.geometry import Domain, Place, Sample
 from pdec.geometry.formula import Array, evaluate
 from pdec.geometry.interfaces import beside
-from pdec.geometry.quadrature import even_breaks, on_intervals, quadrature
+from pdec.geometry.quadrature import even_breaks, on_intervals, quadrature, with_walls
 from pdec.layout import Form, Integral, Need, Probe
 from pdec.layout.records import Summed
 from pdec.runtime.module import ResidualModule
@@ -126,7 +126,8 @@ def _nodes(
     _, first, groups = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     outer = {name: column[first] for name, column in columns.items()}
     if integral.variable is None:
-        rule = quadrature(domain, integral.place or Place(), lines)
+        fenced = [_fenced(integral, *own) for own in zip(domain.names, lines, strict=True)]
+        rule = quadrature(domain, integral.place or Place(), fenced)
         owners = np.arange(len(first)).repeat(len(rule.points))
         rule = rule.select(np.tile(np.arange(len(rule.points)), len(first)))
         kept = {axis.name for axis in domain.axes if axis.kind != "space"}
@@ -135,9 +136,8 @@ def _nodes(
         weights = rule.weights
     else:
         low, high = evaluate(integral.low, outer), evaluate(integral.high, outer)
-        nodes, weights, owners = on_intervals(
-            low, high, _breaks(integral, domain, lines, low, high)
-        )
+        breaks = _fenced(integral, integral.variable, _breaks(integral, domain, lines, low, high))
+        nodes, weights, owners = on_intervals(low, high, breaks)
         own = {integral.variable: nodes}
     inner = {name: column[owners] for name, column in outer.items()} | own
     integrand = _placed(integral.integrand, domain, inner, device, lines)
@@ -155,6 +155,11 @@ def _breaks(
                 return lines[domain.index(name)]
     ends = np.append(low, high)
     return np.linspace(ends.min(initial=np.inf), ends.max(initial=-np.inf), max(map(len, lines)))
+
+
+def _fenced(integral: Integral, name: str, breaks: Array) -> Array:
+    walls = dict(integral.walls).get(name)
+    return breaks if walls is None else with_walls(breaks, np.array(walls))
 
 
 def _columns(domain: Domain, sample: Sample) -> dict[str, Array]:

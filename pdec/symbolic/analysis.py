@@ -65,7 +65,7 @@ def _lower(name: str, model: Model, scope: Scope, errors: Errors) -> tuple[Layou
         errors.add(Refusal("the spec has no equation", hint), START)
     for axis in domain.axes:
         terms += lowering.periodic(axis, terms) if axis.periodic else []
-    stated, observations = tuple(lowering.methods), []
+    stated, elusive, observations = tuple(lowering.methods), tuple(lowering.elusive), []
     for file in model.data:
         with errors.gathering(file.span):
             observations.append(lower_data(file, lowering))
@@ -92,6 +92,7 @@ def _lower(name: str, model: Model, scope: Scope, errors: Errors) -> tuple[Layou
         files=tuple(dict.fromkeys(filter(None, files))),
         settings=model.settings,
         notes=data_notes(model.data),
+        elusive=elusive,
     )
     layout = with_thresholds(layout, stated, scope.values)
     return with_switches(layout, stated, scope.constants), lowering

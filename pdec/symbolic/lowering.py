@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import sympy
 
@@ -19,6 +20,7 @@ from pdec.symbolic.formulas import formula
 from pdec.symbolic.jets import Jet
 from pdec.symbolic.model import Answer, Statement
 from pdec.symbolic.naming import identifier, unique
+from pdec.symbolic.panels import dummy_axis, with_walls
 from pdec.symbolic.problem import Method
 from pdec.symbolic.scope import Scope
 from pdec.symbolic.simplifying import simplified
@@ -33,6 +35,9 @@ class Lowering:
     def __init__(self, scope: Scope, labels: Sequence[str]) -> None:
         self.scope = scope
         self.methods: list[Method] = []
+        # The statements whose integrals may miss a spike, each with its share.
+        self.elusive: list[tuple[str, float]] = []
+        self._axes = scope.jets.domain.axes
         self._names: set[str] = set()
         self._labels = set(labels)
         self._unused_labels = set(labels)
@@ -110,14 +115,25 @@ class Lowering:
         jets = self.scope.jets
         reduction = jets.reductions[name]
         body = simplified(reduction.body)
-        integrand = self.form(f"{label}_integrand", f"an integrand of {text}", [body], Place())
+        stretches = [
+            [formula(limit, self.scope.fix(limit)) for limit in limits]
+            for limits in (ranges.stretches(reduction, self.scope) if reduction.limits else ())
+        ]
+        outer, variable = self._axes, reduction.bound[0] if stretches else None
+        own = [dummy_axis(variable, chain(*stretches), outer)] if variable else []
+        axes = (*(axis for axis in outer if axis.name != variable), *own)
+        self._axes = axes
+        try:
+            integrand = self.form(f"{label}_integrand", f"an integrand of {text}", [body], Place())
+        finally:
+            self._axes = outer
         dummies = sorted(reductions.variables(jets, name) & jets.dummies)
         whole = Integral("", integrand, (*reductions.axes(jets, name), *dummies))
+        whole, lost = with_walls(whole, body, axes, reduction.bound, self.scope.values)
+        self.elusive += [(text, lost)] if lost else []
         places = () if reduction.limits else ranges.portions(reduction, self.scope)
         parts = [replace(whole, place=place) for place in places]
-        for limits in ranges.stretches(reduction, self.scope) if reduction.limits else ():
-            low, high = (formula(limit, self.scope.fix(limit)) for limit in limits)
-            parts.append(replace(whole, variable=reduction.bound[0], low=low, high=high))
+        parts += [replace(whole, variable=variable, low=low, high=high) for low, high in stretches]
         numbered = enumerate(parts, before + 1)
         return [replace(part, name=f"integral.{number}") for number, part in numbered]
 

@@ -2,7 +2,7 @@
 
 Each sits where the argument of some nonlinear function is nearest to zero. The argument is broad
 however narrow the feature is, so Newton's method finds that place from anywhere. A table counts as
-a function of the distance from each of its steep stretches.
+a function of the distance from each end of its steep stretches.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ _SHEET, _SPOT = 3e-4, 0.012
 # A bump has faded where its argument has grown by this, even at the nearest share of the points.
 _FADED, _NEAREST, _CLOUD = 5.0, 1e-3, 4096
 # More than can get cells, so that a table with still more is owned up to.
-_MOST_CLIFFS = 500
+_MOST_CORNERS = 500
 _WIDENING, _LEAST_REACH = 8.0, 2e-7
 
 
@@ -53,15 +53,19 @@ class Spike:
 
 
 def spikes(
-    output: sympy.Expr, domain: Domain, place: Place, constants: Mapping[str, float]
+    output: sympy.Expr,
+    domain: Domain,
+    place: Place,
+    constants: Mapping[str, float],
+    few_points: bool = False,
 ) -> list[Spike]:
-    """Those that matter to a formula which holds on `place`."""
+    """Those that matter to a formula which holds on `place`. An integral has `few_points`."""
     found: list[Spike] = []
     constants = {**constants, **dict(place.fixed)}
     arguments = sorted(set(arguments_of(output)), key=sympy.default_sort_key)
     free = [axis for axis in domain.axes if axis.name not in constants]
     read = {symbol.name for symbol in output.free_symbols} if arguments else set()
-    narrow = _SPOT if sum(axis.name in read for axis in free) > 1 else _SHEET
+    narrow = _SPOT if few_points or sum(axis.name in read for axis in free) > 1 else _SHEET
     for argument, least, node in arguments:
         names = {symbol.name for symbol in argument.free_symbols} - set(constants)
         box = Span(tuple(axis for axis in free if axis.name in names), constants)
@@ -78,7 +82,7 @@ def spikes(
                 is_away(seeds, box, domain, place) or is_faint(given(), box, seeds, seen)
             ):
                 continue
-            kinked = isinstance(node, _KINKED + _CHOOSING) or _has_root(argument)
+            kinked = isinstance(node, (*_KINKED, *_CHOOSING, Interpolated)) or _has_root(argument)
             for k, (own, axis) in enumerate(zip(seen, box.axes, strict=False)):
                 if more := list(_gathered(own, seeds[:, k], axis, narrow, len(names) < 2, kinked)):
                     share = _share(given(), box, seeds, k, own)
@@ -94,8 +98,8 @@ def arguments_of(output: sympy.Expr) -> Iterator[tuple[sympy.Expr, float, sympy.
         elif isinstance(node, _KINKED):
             yield node.args[0], 0.0, node
         elif isinstance(node, Interpolated):
-            for cliff in node.curve.cubics.cliffs()[:_MOST_CLIFFS]:
-                yield node.args[0] - float(cliff), 0.0, node
+            for corner in node.curve.cubics.corners()[:_MOST_CORNERS]:
+                yield node.args[0] - float(corner), 0.0, node
         elif isinstance(node, _CHOOSING):
             for k, first in enumerate(node.args):
                 yield from ((first - second, 0.0, node) for second in node.args[:k])

@@ -26,7 +26,7 @@ def with_switches(
 ) -> Layout:
     """With walls round the spikes that stand still, and the other spikes' statements named."""
     stated = _stated(methods, constants, layout.domain)
-    walls, elusive = stated if len(stated) <= _MOST else set(), []
+    walls, elusive = stated if len(stated) <= _MOST else set(), list(layout.elusive)
     values = {constant.name: constant.value for constant in constants}
     places = {term.form.method: term.place for term in layout.terms}
     for method in methods:
@@ -37,9 +37,9 @@ def with_switches(
         if len(more := _fenced(followed, walls)) <= _MOST:
             walls, found = more, [spike for spike in found if spike not in followed]
         if found:
-            share = min(sum(spike.share for spike in found), 1.0)
-            # Rounded, so that a module is the same on every machine.
-            elusive.append((method.source, float(f"{share:.0e}")))
+            elusive.append((method.source, sum(spike.share for spike in found)))
+    # Rounded, so that a module is the same on every machine.
+    elusive = [(source, float(f"{min(share, 1.0):.0e}")) for source, share in elusive]
     axes = {axis.name: axis for axis in layout.domain.axes}
     inside = sorted((name, at) for name, at in walls if axes[name].low < at < axes[name].high)
     return replace(layout, switches=tuple(inside), elusive=tuple(dict.fromkeys(elusive)))

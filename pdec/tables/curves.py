@@ -17,7 +17,7 @@ Array = NDArray[np.float64]
 
 # An argument may pass an end by this share of the range, as 2 pi passes 6.283.
 SLACK = 1e-4
-_ALIKE = 4.0
+_ALIKE, _MODEST, _SLIGHT = 4.0, 0.3, 0.01
 _MOST_OF_IT, _STEEPER, _ROUNDING = 0.9, 3.0, 1e-12
 
 
@@ -35,16 +35,16 @@ class Cubics:
         cubics = polynomial.polyder(self.coefficients, order)[:, cell]
         return np.asarray(polynomial.polyval(x - self.knots[cell], cubics, tensor=False))
 
-    def cliffs(self) -> Array:
-        """The middle of each stretch that is far steeper than most of the curve, tallest first."""
-        widths = np.diff(self.knots)
-        rises = np.abs(np.diff(self.at(self.knots)))
-        usual = np.quantile(rises / widths, _MOST_OF_IT, weights=widths, method="inverted_cdf")
-        steep = (rises > _STEEPER * usual * widths) & (rises > _ROUNDING * rises.max())
-        starts, ends = np.flatnonzero(np.diff(steep, prepend=False, append=False)).reshape(-1, 2).T
-        totals = np.append(0.0, rises.cumsum())
-        middles = np.interp((totals[starts] + totals[ends]) / 2, totals, self.knots)
-        return np.asarray(middles[np.argsort(totals[starts] - totals[ends], kind="stable")])
+    def corners(self) -> Array:
+        """The ends of each rise or fall that is far steeper than most, tallest first."""
+        widths, rises = np.diff(self.knots), np.diff(values := self.at(self.knots))
+        slopes = np.abs(rises) / widths
+        usual = np.quantile(slopes, _MOST_OF_IT, weights=widths, method="inverted_cdf")
+        steep = (slopes > _STEEPER * usual) & (np.abs(rises) > _ROUNDING * np.abs(rises).max())
+        turns = np.flatnonzero(np.diff(np.sign(rises) * steep, prepend=0, append=0))
+        runs = np.column_stack([turns[:-1], turns[1:]])[steep[turns[:-1]]]
+        tallest = runs[np.argsort(-np.ptp(values[runs], axis=1), kind="stable")]
+        return self.knots[list(dict.fromkeys(tallest.ravel().tolist()))]
 
     def shortfall(self, low: float, high: float) -> str:
         """What is missing to cover these arguments; nothing if they are covered."""
@@ -63,7 +63,7 @@ def read_curve(path: str | PathLike[str], argument: str, value: str) -> Cubics:
         widths = np.diff(x)
         chords = np.diff(y) / widths
         if np.isfinite(chords / widths**2).all() and np.isfinite(widths**3).all():
-            slopes = _limited(_spline_slopes(x, y), chords, widths)
+            slopes = _one_signed(_limited(_spline_slopes(x, y), chords, widths), y, widths)
             bend = (slopes[:-1] + slopes[1:] - 2 * chords) / widths
             square = (chords - slopes[:-1]) / widths - bend
             return Cubics(x, np.stack([y[:-1], slopes[:-1], square, bend / widths]))
@@ -112,19 +112,39 @@ def _limited(slopes: Array, chords: Array, widths: Array) -> Array:
     """The filter of Dougherty, Edelman and Hyman (Math. Comp. 52, 1989).
 
     Slopes within three times the chords keep a cubic monotone. The limit is eased at a smooth
-    peak, which is known by the parabolas through three neighbouring points bending alike. Any
-    other peak, such as the corner of a pulse, gets no slope.
+    peak, which is known by the parabolas through neighbouring points agreeing.
     """
     bends = np.diff(chords) / (widths[:-1] + widths[1:])
     central = chords[:-1] + bends * widths[:-1]
-    before, after = np.r_[0, bends][:-1], np.r_[bends, 0][1:]
-    ratios = np.array([before, after]) / bends
-    smooth = ((ratios > 1 / _ALIKE) & (ratios < _ALIKE)).all(axis=0)
     limit = 3 * np.abs([chords[:-1], chords[1:], central]).min(axis=0)
-    limit *= smooth | (chords[:-1] * chords[1:] > 0)
-    sides = (chords[:-1] + before * widths[:-1], 1), (chords[1:] - after * widths[1:], -1)
-    for slope, way in sides:
-        eased = smooth & (slope * central > 0) & (way * central * bends > 0)
-        limit = np.maximum(limit, eased * 1.5 * np.minimum(abs(central), abs(slope)))
+    before, after = np.r_[0, bends][:-1], np.r_[bends, 0][1:]
+    sides = (
+        (chords[:-1] + before * widths[:-1], before, 1),
+        (chords[1:] - after * widths[1:], after, -1),
+    )
+    sharp = _bulging(chords, widths, bends, np.array([before, after]))
+    limit[sharp & (chords[:-1] * chords[1:] < 0)] = 0.0
+    for slope, bend, way in sides:
+        smooth = ~sharp & (bend * bends > 0) & (slope * central > 0) & (way * central * bends > 0)
+        limit = np.maximum(limit, smooth * 1.5 * np.minimum(abs(central), abs(slope)))
     signs = np.sign(np.r_[chords[0], central, chords[-1]])
     return signs * np.clip(signs * slopes, 0, np.r_[3 * abs(chords[0]), limit, 3 * abs(chords[-1])])
+
+
+def _bulging(chords: Array, widths: Array, bends: Array, beside: Array) -> NDArray[np.bool_]:
+    """The inner rows at which a parabola would bulge, as at the edge of a pulse or a hold."""
+    rises = chords * widths
+    bulge = np.abs(bends) * np.maximum(widths[:-1], widths[1:]) ** 2 / 4
+    modest = bulge <= _MODEST * np.abs([rises[:-1], rises[1:]]).max(axis=0)
+    alike = ((beside / bends > 1 / _ALIKE) & (beside / bends < _ALIKE)).all(axis=0)
+    held = (rises[:-1] * rises[1:] == 0) & (bulge > _SLIGHT * np.ptp(np.r_[0, rises.cumsum()]))
+    return np.asarray(held | ~(modest | alike))
+
+
+def _one_signed(slopes: Array, y: Array, widths: Array) -> Array:
+    """Slopes with which a table of one sign never takes the other."""
+    if y.min() < 0 < y.max():
+        return slopes
+    sign, room = 1 if y.max() > 0 else -1, 3 * np.abs(y)
+    low, high = np.r_[-room[:-1] / widths, -np.inf], np.r_[np.inf, room[1:] / widths]
+    return sign * np.clip(sign * slopes, low, high)

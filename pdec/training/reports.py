@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -13,6 +13,7 @@ import torch
 from pdec.geometry import Domain, Place, Sample
 from pdec.geometry.cube import kronecker
 from pdec.geometry.formula import Array
+from pdec.geometry.quadrature import halved
 from pdec.layout import Form, Report
 from pdec.models.model import Model
 from pdec.runtime import ResidualModule
@@ -27,6 +28,7 @@ _CURVE_POINTS = {1: 201, 2: 21, 3: 7}
 _MOST_CURVE_POINTS = 512
 _MOST_NODES = 2**23
 _BATCH_NODES = 2**18
+_MOST_REFINED, _AGREED = 2**21, 1e-8
 _FEWEST_BREAKS = 9
 _MOST_SAMPLES = 2**15
 
@@ -65,7 +67,20 @@ class Meter:
     def at(self, report: Report, rows: Array) -> Array:
         """The report's value `[n]` at points `[n, axes]`."""
         extrema = {inner.name: self._extremum(inner, rows) for inner in report.extrema}
-        return self._values(report.form, Sample(rows, np.ones(len(rows))), extrema)
+        return self._settled(report.form, Sample(rows, np.ones(len(rows))), extrema)
+
+    def _settled(self, form: Form, points: Sample, given: Mapping[str, Array]) -> Array:
+        """An integrand may be far rougher than the model, so ever finer rules are tried."""
+        meter, found = self, self._values(form, points, given)
+        agreed, budget = 0, _MOST_REFINED // len(points.points)
+        while form.integrals and agreed < 2 and len(self.domain.space) <= 3:
+            meter = replace(meter, lines=[*map(halved, meter.lines)])
+            if max(self._cost(form, meter.lines), *map(len, meter.lines)) > budget:
+                break
+            before, found = found, meter._values(form, points, given)
+            same = not np.abs(found - before).max() > _AGREED * np.abs(found).max()
+            agreed = agreed + 1 if same else 0
+        return found
 
     def _extremum(self, report: Report, rows: Array) -> Array:
         sign = 1 if report.extremum == "maximum" else -1

@@ -129,6 +129,7 @@ def test_equations_driven_by_a_table_train(tmp_path, values, line, truth):
         [(0, 0), (0.01, 0.9), (0.02, 1), (10, 1), (10.01, 0.9), (10.02, 0)],
         [(0, 0), (1, 1), (100, 0), (101, 1), (200, 0)],
         [(0, 0), (1, 0), (2, 1), (3, 1), (4, 0), (5, 0)],
+        [(0, 0), (1, 0.6), (2, 1), (3, 1), (4, 0.6), (5, 0)],
     ],
 )
 @pytest.mark.parametrize("sign", [1, -1])
@@ -145,3 +146,19 @@ def test_a_smooth_peak_between_uneven_rows_keeps_its_height(tmp_path):
     fine = np.linspace(x[0], x[-1], 5000)
     found = read_curve(tmp_path / "f.csv", "t", "f").at(fine)
     np.testing.assert_allclose(found, np.sin(fine), atol=1e-3)
+
+
+@pytest.mark.parametrize("peak", [2.8, 9.3, 20.6])
+def test_a_smooth_peak_keeps_its_height_beside_an_end_too(tmp_path, peak):
+    x, fine = np.arange(0, 25, 2.0), np.linspace(0, 24, 500)
+    (tmp_path / "f.csv").write_text(csv(x, np.cos((x - peak) * np.pi / 12)))
+    found = read_curve(tmp_path / "f.csv", "t", "f").at(fine)
+    np.testing.assert_allclose(found, np.cos((fine - peak) * np.pi / 12), atol=3e-3)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.sampled_from([0, 0.1, 3, 9]), min_size=2, max_size=9), st.sampled_from([1, -1]))
+def test_a_table_of_one_sign_keeps_it(tmp_path_factory, y, sign):
+    path = tmp_path_factory.mktemp("curve") / "f.csv"
+    path.write_text(csv(range(len(y)), sign * np.array(y)))
+    assert (sign * read_curve(path, "t", "f").at(np.linspace(0, len(y), 300))).min() > -1e-12
