@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +12,11 @@ from torch import Tensor
 
 from pdec.models.constants import Constant
 from pdec.runtime import ResidualModule
+from pdec.training.drift import drift
 from pdec.training.goals import Block, Goal
+from pdec.training.pairing import matching, slope_table, states_of
 from pdec.training.scales import Scales, rms
+from pdec.training.spectrum import with_given_rates
 from pdec.training.starting import from_guesses
 
 _POINTS = 256
@@ -21,8 +24,9 @@ _ROUNDS = 3
 _DECADES = range(-36, 37)
 # Variation below this share of the offset is rounding.
 _ROUNDING = 1e-12
-# A source overrides the size of the given values if it asks for this many times more.
+# A source or another field overrides a size if it asks for this many times more.
 _OVERRIDE = 10.0
+_PACES = [2.0**k for k in range(13)]
 
 
 def survey(module: ResidualModule, goals: Sequence[Goal]) -> list[Block]:
@@ -43,7 +47,10 @@ def derive_scales(module: ResidualModule, blocks: Sequence[Block]) -> Scales:
     for _ in range(_ROUNDS):
         sizes = _balanced(scales, blocks, given)
         scales = scales.resized({name: size for name, size in sizes.items() if name not in seen})
-    return _sized(scales)
+    if not any(block.goal.kind == "equation" for block in blocks):
+        return _sized(scales)
+    scales = _raised(scales, _drifts(scales, blocks), seen)
+    return _sized(_driven(scales, blocks, seen) if names[1:] else scales)
 
 
 def _with_unknowns(scales: Scales, blocks: Sequence[Block]) -> Scales:
@@ -108,12 +115,14 @@ def _balanced(scales: Scales, blocks: Sequence[Block], given: set[str]) -> dict[
     """The size at which each field's terms match the rest of its equation or of a condition."""
     names = list(scales.sizes)
     known = np.array(list(scales.sizes.values()))
-    tables = [_table(scales, block, names) for block in blocks]
-    forcing, slopes = (np.concatenate(part) for part in zip(*tables, strict=True))
+    states = states_of(scales, blocks)
+    pairs = zip(blocks, states, strict=True)
+    forcing = torch.cat([rms(rest.values - block.targets) for block, (rest, _) in pairs]).numpy()
+    slopes = slope_table(scales, states)
     kinds = np.array([block.goal.kind for block in blocks for _ in range(block.goal.form.size)])
     owned = (kinds != "equation")[:, None] & ((slopes > 0).sum(1) == 1)[:, None] & (slopes > 0)
     equations = np.flatnonzero(kinds == "equation")
-    for row, column in _matching(slopes[equations]):
+    for row, column in matching(slopes[equations]):
         owned[equations[row], column] = True
     sizes = {}
     for column, name in enumerate(names):
@@ -125,22 +134,62 @@ def _balanced(scales: Scales, blocks: Sequence[Block], given: set[str]) -> dict[
     return sizes
 
 
-def _table(scales: Scales, block: Block, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each output's size with the fields at rest `[size]`, and its slopes `[size, fields]`."""
-    rest = scales.slopes(block.placed, 0.0)
-    forcing = rms(rest.values - block.targets)
-    slopes = scales.sensitivities(scales.slopes(block.placed, 0.7))
-    slopes = {name: own.maximum(slopes[name]) for name, own in scales.sensitivities(rest).items()}
-    none = torch.zeros_like(forcing)
-    columns = [slopes[name].median(-1).values if name in slopes else none for name in names]
-    return forcing.numpy(), torch.stack(columns, 1).numpy()
+def _raised(scales: Scales, asked: Mapping[str, float], seen: set[str]) -> Scales:
+    least = {
+        name: max(_OVERRIDE * size, _ROUNDING * abs(scales.offsets[name]))
+        for name, size in scales.sizes.items()
+    }
+    return scales.resized(
+        {n: size for n, size in asked.items() if size > least[n] and n not in seen}
+    )
 
 
-def _matching(slopes: np.ndarray) -> list[tuple[int, int]]:
-    """Each field's own equation: the pairing with the largest product, which no units change."""
-    if slopes.shape[1] == 1 or not len(slopes):
-        return [(int(row), 0) for row in np.flatnonzero(slopes[:, 0])]
-    from scipy.optimize import linear_sum_assignment
+def _drifts(scales: Scales, blocks: Sequence[Block]) -> dict[str, float]:
+    names, equations = list(scales.sizes), [b for b in blocks if b.goal.kind == "equation"]
+    rows = [(block, row) for block in equations for row in range(block.goal.form.size)]
+    asked: dict[str, float] = {}
+    for row, column in matching(slope_table(scales, states_of(scales, equations))):
+        name = names[column]
+        asked[name] = max(asked.get(name, 0.0), drift(scales, blocks, name, *rows[row]))
+    return asked
 
-    rows, columns = linear_sum_assignment(np.log(np.maximum(slopes, 1e-300)), maximize=True)
-    return [(row, column) for row, column in zip(rows, columns, strict=True) if slopes[row, column]]
+
+def _driven(scales: Scales, blocks: Sequence[Block], seen: set[str]) -> Scales:
+    """Raises the fields that others drive, at the frequencies that those others have."""
+    names, equations = list(scales.sizes), [b for b in blocks if b.goal.kind == "equation"]
+    rated = with_given_rates(scales, blocks)
+    for _ in names:
+        slopes = _at_own_pace(rated, equations)
+        terms = slopes * list(rated.sizes.values())
+        asked = {
+            names[column]: float(np.delete(terms[row], column).sum() / slopes[row, column])
+            for row, column in matching(slopes)
+        }
+        before, rated = rated, _raised(rated, asked, seen)
+        if rated.sizes == before.sizes:
+            break
+    return scales.resized(rated.sizes)
+
+
+def _at_own_pace(scales: Scales, equations: Sequence[Block]) -> np.ndarray:
+    """The slopes at the lowest rate in time at which the time derivatives lead.
+
+    That is the frequency at which fields that drive each other oscillate.
+    """
+    states, time = states_of(scales, equations), scales.module.layout.domain.time
+    if time is None:
+        return slope_table(scales, states)
+
+    def at(pace: float) -> np.ndarray:
+        rates = {**scales.rates, time.name: max(pace, scales.rates[time.name])}
+        return slope_table(replace(scales, rates=rates), states)
+
+    def strength(slopes: np.ndarray, pairs: Sequence[tuple[int, int]]) -> float:
+        return sum(math.log(slopes[pair]) for pair in pairs)
+
+    leading = matching(at(_PACES[-1]))
+    for pace in _PACES:
+        slopes = at(pace)
+        if strength(slopes, leading) >= strength(slopes, matching(slopes)) - 1e-9:
+            break
+    return slopes

@@ -18,15 +18,21 @@ _NUDGE = 1e-4
 _MOST = 200.0
 
 
+def with_given_rates(scales: Scales, blocks: Sequence[Block]) -> Scales:
+    """From how fast the given functions vary, with no regard to the operator."""
+    names = scales.module.layout.domain.names
+    found = np.max([_rates(scales, block) for block in blocks], axis=0).clip(max=_MOST)
+    return replace(scales, rates=dict(zip(names, found.tolist(), strict=True)))
+
+
 def with_rates(scales: Scales, blocks: Sequence[Block]) -> Scales:
     domain = scales.module.layout.domain
-    found = np.max([_rates(scales, block) for block in blocks], axis=0).clip(max=_MOST)
-    scales = replace(scales, rates=dict(zip(domain.names, found.tolist(), strict=True)))
+    scales = with_given_rates(scales, blocks)
     if domain.time is None:
         return scales
     column = domain.index(domain.time.name)
     paces = [_pace(scales, block, column) for block in blocks if block.goal.kind == "equation"]
-    pace = min(max([*paces, found[column]]), _MOST)
+    pace = min(max([*paces, scales.rates[domain.time.name]]), _MOST)
     return replace(scales, rates={**scales.rates, domain.time.name: float(pace)})
 
 
