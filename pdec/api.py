@@ -92,6 +92,8 @@ def train(
     solution = job.run(on_progress)
     if not solution.succeeded:
         warnings.warn(solution.describe_shortfall(), stacklevel=2)
+    elif solution.result.advice:
+        warnings.warn(solution.result.advice, stacklevel=2)
     return solution
 
 

@@ -45,6 +45,8 @@ def summarise(solution: Solution) -> None:
         typer.echo(f"the earlier run is now {os.path.relpath(solution.earlier)}")
     if not solution.succeeded:
         typer.echo(solution.describe_shortfall(), err=True)
+    elif solution.result.advice:
+        typer.echo(f"warning: {solution.result.advice}", err=True)
 
 
 def _curve(curve: dict[str, list[float]]) -> str:

@@ -67,8 +67,13 @@ def quadrature(domain: Domain, place: Place, breaks: Sequence[Array]) -> Sample:
     return lattice(domain, place, lines)
 
 
-def on_intervals(low: Array, high: Array, breaks: Array) -> tuple[Array, Array, np.ndarray]:
-    """Nodes, weights and each node's interval. An interval may run backwards."""
+def on_intervals(
+    low: Array, high: Array, breaks: Array, powers: Sequence[Array | float] = (0.0, 0.0)
+) -> tuple[Array, Array, np.ndarray]:
+    """Nodes, weights and each node's interval. An interval may run backwards.
+
+    Near each end, the integrand goes as the distance to that one of the `powers`.
+    """
     span = (high - low)[:, None]
     with np.errstate(all="ignore"):
         inner = np.nan_to_num((breaks - low[:, None]) / span).clip(0, 1)
@@ -78,13 +83,27 @@ def on_intervals(low: Array, high: Array, breaks: Array) -> tuple[Array, Array, 
     edges = np.sort(np.hstack([fixed, inner]), axis=1)
     owner, panel = np.nonzero((np.diff(edges, axis=1) > 1e-15) & (span != 0))
     start, end = edges[owner, panel][:, None], edges[owner, panel + 1][:, None]
-    unit, weights = unit_rule(_NODES[1])
-    # In the end panels, the substitution x = u^2 removes a singularity of 1/sqrt(x).
-    first, last = start == 0, end == 1
-    weights = np.where(first | last, 2 * unit * weights, weights) * (end - start) * span[owner]
-    unit = np.where(first, unit**2, np.where(last, 1 - unit**2, unit))
+    unit, weights = (np.tile(own, (len(owner), 1)) for own in unit_rule(_NODES[1]))
+    for side, (at, power) in enumerate(zip((start == 0, end == 1), powers, strict=True)):
+        near, weights[at[:, 0]] = _end_rule(np.broadcast_to(power, low.shape)[owner[at[:, 0]]])
+        unit[at[:, 0]] = 1 - near if side else near
+    weights *= (end - start) * span[owner]
     nodes = low[owner, None] + (start + unit * (end - start)) * span[owner]
     return nodes.ravel(), weights.ravel(), owner.repeat(_NODES[1])
+
+
+def _end_rule(powers: Array) -> tuple[Array, Array]:
+    """Nodes and weights `[n, nodes]` on a tiny panel, scaled to run from its singular end to 1.
+
+    The substitution x = u^2 serves whole and half powers. For any other, it would put nodes within
+    rounding of the end, so all stand at the centroid of x^p, which is exact for x^p (a + b x).
+    """
+    unit, weights = unit_rule(_NODES[1])
+    # Below -1, the integral exists only if a field's zero makes up the whole part.
+    p = np.where(powers < 0, powers - np.ceil(powers), 0.0)[:, None]
+    plain, centroid = (p == 0) | (p == -0.5), (1 + p) / (2 + p)
+    mass = weights / (1 + p) / centroid**p
+    return np.where(plain, unit**2, centroid), np.where(plain, 2 * unit * weights, mass)
 
 
 def gauss_rule(breaks: Array, counts: np.ndarray) -> tuple[Array, Array]:

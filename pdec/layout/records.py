@@ -77,6 +77,7 @@ class Integral:
 
     `depends` names the outer coordinates that its value changes with. Points that agree in those
     share one set of nodes. `walls` fence in the integrand's spikes, along each variable.
+    Near `low` and `high`, it goes as the distance to the `powers`.
     """
 
     name: str
@@ -86,6 +87,7 @@ class Integral:
     variable: str | None = None
     low: Formula = 0.0
     high: Formula = 0.0
+    powers: tuple[Formula, ...] = (0.0, 0.0)
     walls: tuple[tuple[str, tuple[float, ...]], ...] = ()
 
 

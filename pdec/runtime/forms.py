@@ -137,7 +137,8 @@ def _nodes(
     else:
         low, high = evaluate(integral.low, outer), evaluate(integral.high, outer)
         breaks = _fenced(integral, integral.variable, _breaks(integral, domain, lines, low, high))
-        nodes, weights, owners = on_intervals(low, high, breaks)
+        powers = [evaluate(power, outer) for power in integral.powers]
+        nodes, weights, owners = on_intervals(low, high, breaks, powers)
         own = {integral.variable: nodes}
     inner = {name: column[owners] for name, column in outer.items()} | own
     integrand = _placed(integral.integrand, domain, inner, device, lines)

@@ -15,6 +15,7 @@ from pdec.symbolic import ranges, reductions
 from pdec.symbolic.arithmetic import symbol
 from pdec.symbolic.curves import check_ranges
 from pdec.symbolic.derivatives import Delta, expand
+from pdec.symbolic.ends import end_power
 from pdec.symbolic.finite import check_constants
 from pdec.symbolic.formulas import formula
 from pdec.symbolic.jets import Jet
@@ -133,7 +134,9 @@ class Lowering:
         self.elusive += [(text, lost)] if lost else []
         places = () if reduction.limits else ranges.portions(reduction, self.scope)
         parts = [replace(whole, place=place) for place in places]
-        parts += [replace(whole, variable=variable, low=low, high=high) for low, high in stretches]
+        for low, high in stretches:
+            powers = tuple(end_power(body, own[0], end, outer, self.scope) for end in (low, high))
+            parts.append(replace(whole, variable=variable, low=low, high=high, powers=powers))
         numbered = enumerate(parts, before + 1)
         return [replace(part, name=f"integral.{number}") for number, part in numbered]
 

@@ -26,7 +26,7 @@ def with_thresholds(
 
     def marked(term: Term) -> Term:
         own = [probe for probe in term.form.probes[:1] if not (probe.moves or probe.side)]
-        if term.kind != "equation" or not own:
+        if term.kind not in ("equation", "condition") or not own:
             return term
         solved = unknowns.union(need.name for need in own[0].needs)
         return replace(term, thresholds=_thresholds(outputs[term.form.method], solved, given))

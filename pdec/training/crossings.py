@@ -1,12 +1,13 @@
 """Spikes that a solution has run straight through, because no point met them.
 
 Their place depends on the solution, so no mesh could be given cells for them beforehand. Lines are
-laid across each threshold of an equation, and the residual is read ever closer to it.
+laid across each threshold of a statement, and the residual is read ever closer to it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -39,17 +40,31 @@ def overrun(module: ResidualModule, model: Model) -> tuple[float, str]:
     marked = [(term, own) for term in module.layout.terms for own in term.thresholds]
     for place in {term.place for term, _ in marked}:
         here = [(term, own) for term, own in marked if term.place == place]
-        points = sample(domain, place, _POINTS, np.random.default_rng(0)).points
-        columns = _columns(module, model, here, points)
+        drawn = sample(domain, place, _POINTS, np.random.default_rng(0))
+        ends = np.stack([drawn.points, _partners(drawn)])
+        columns = _columns(module, model, here, ends.reshape(-1, len(domain.axes)))
         for term, threshold in here:
-            signs = evaluate(threshold, columns)
-            below, above = points[signs < 0], points[signs > 0]
-            if count := min(len(below), len(above), _LINES):
-                level = partial(_level, module, model, term, threshold)
-                lines = _across(domain, level, below[:count], above[:count])
-                share = _share(_residuals(module, model, term, lines), level(lines))
-                found.append((share, term.source))
+            signs = np.sign(evaluate(threshold, columns)).reshape(2, -1)
+            if len(rows := np.flatnonzero(signs[0] * signs[1] < 0)[:_LINES]):
+                level, low = (
+                    partial(_level, module, model, term, threshold),
+                    signs[:, rows].argmin(0),
+                )
+                lines = _across(domain, level, ends[low, rows], ends[1 - low, rows])
+                along = drawn.select(rows.repeat(len(_OFFSETS)))
+                along = replace(along, points=lines.reshape(along.points.shape))
+                residuals = _residuals(module, model, term, along).reshape(-1, *lines.shape[:-1])
+                found.append((_share(residuals, level(lines)), term.source))
     return max(found)
+
+
+def _partners(drawn: Sample) -> Array:
+    """Other points. On a boundary they differ only along the axes that lie in it."""
+    others = np.random.default_rng(0).permutation(drawn.points)
+    if drawn.normals is not None:
+        space = slice(drawn.normals.shape[1])
+        others[:, space] = np.where(drawn.normals == 0, others[:, space], drawn.points[:, space])
+    return others
 
 
 def _columns(
@@ -86,10 +101,10 @@ def _across(domain: Domain, level: Level, below: Array, above: Array) -> Array:
     return np.asarray(below[:, None] + _OFFSETS[:, None] * along[:, None])
 
 
-def _residuals(module: ResidualModule, model: Model, term: Term, lines: Array) -> Array:
-    """`[size, lines, offsets]`, over the terms' typical size. Zero off the equation's place."""
-    domain, points = module.layout.domain, lines.reshape(-1, lines.shape[-1])
-    placed = place_form(term.form, domain, Sample(points, np.ones(len(points))))
+def _residuals(module: ResidualModule, model: Model, term: Term, along: Sample) -> Array:
+    """`[size, n]`, over the terms' typical size. Zero off the equation's place."""
+    domain, points = module.layout.domain, along.points
+    placed = place_form(term.form, domain, along)
     unknowns = unknown_tensors(model)
     values = evaluate_form(module, placed, lambda s: model.derivatives(s.needs, s.points), unknowns)
     offsets = {n: x for p in model.pieces for n, x in zip(p.fields, p.offsets, strict=True)}
@@ -99,7 +114,7 @@ def _residuals(module: ResidualModule, model: Model, term: Term, lines: Array) -
     if term.place.where is not None:
         inside &= holds(term.place.where, domain, points)
     shares = (values / typical.median(1, keepdim=True).values).nan_to_num(0.0, 0.0, 0.0)
-    return np.asarray(shares.numpy() * inside).reshape(-1, *lines.shape[:-1])
+    return np.asarray(shares.numpy() * inside)
 
 
 def _share(residuals: Array, levels: Array) -> float:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
@@ -28,17 +28,25 @@ _CURVE_POINTS = {1: 201, 2: 21, 3: 7}
 _MOST_CURVE_POINTS = 512
 _MOST_NODES = 2**23
 _BATCH_NODES = 2**18
-_MOST_REFINED, _AGREED = 2**21, 1e-8
+_LEAST_REFINED, _MOST_REFINED, _MOST_LINES_ON_REGIONS = 2**15, 2**19, {1: 4096, 2: 300}
+_AGREED, _DOUBTFUL, _ROUNDING = 1e-6, 1e-4, 1e-12
 _FEWEST_BREAKS = 9
 _MOST_SAMPLES = 2**15
 
 
-def reports_of(module: ResidualModule, model: Model) -> dict[str, Reported]:
-    """A curve holds a list for each coordinate that it changes with, and one of `values`."""
+def reports_of(module: ResidualModule, model: Model) -> tuple[dict[str, Reported], str]:
+    """With words on those whose integrals did not settle.
+
+    A curve holds a list for each coordinate that it changes with, and one of `values`.
+    """
     if not module.layout.reports:
-        return {}
+        return {}, ""
     meter = Meter(module, model, breaks_of(model))
-    return {report.name: meter.reported(report) for report in module.layout.reports}
+    found = {report.name: meter.reported(report) for report in module.layout.reports}
+    return found, " ".join(
+        f"The integrand of `{name}` is so rough that its value may be off by {doubt:.0e}."
+        for name, doubt in meter.doubts.items()
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +56,7 @@ class Meter:
     module: ResidualModule
     model: Model
     lines: Sequence[Array]
+    doubts: dict[str, float] = field(default_factory=dict)
 
     @property
     def domain(self) -> Domain:
@@ -55,7 +64,9 @@ class Meter:
 
     def reported(self, report: Report) -> Reported:
         rows = _grid(self.domain, report.depends)
-        values = self.at(report, rows)
+        values, doubt = self._measured(report, rows)
+        if doubt > max(_DOUBTFUL * _apart(values, 0.0), _ROUNDING):
+            self.doubts[report.name] = doubt
         if not report.depends:
             return float(values[0])
         columns = self.domain.columns(rows)
@@ -66,21 +77,29 @@ class Meter:
 
     def at(self, report: Report, rows: Array) -> Array:
         """The report's value `[n]` at points `[n, axes]`."""
-        extrema = {inner.name: self._extremum(inner, rows) for inner in report.extrema}
-        return self._settled(report.form, Sample(rows, np.ones(len(rows))), extrema)
+        return self._measured(report, rows)[0]
 
-    def _settled(self, form: Form, points: Sample, given: Mapping[str, Array]) -> Array:
-        """An integrand may be far rougher than the model, so ever finer rules are tried."""
-        meter, found = self, self._values(form, points, given)
-        agreed, budget = 0, _MOST_REFINED // len(points.points)
-        while form.integrals and agreed < 2 and len(self.domain.space) <= 3:
+    def _measured(self, report: Report, rows: Array) -> tuple[Array, float]:
+        extrema = {inner.name: self._extremum(inner, rows) for inner in report.extrema}
+        return _limit([*self._refined(report.form, Sample(rows, np.ones(len(rows))), extrema)])
+
+    def _refined(self, form: Form, points: Sample, given: Mapping[str, Array]) -> Iterator[Array]:
+        """By ever finer rules, since an integrand may be far rougher than the model."""
+        meter, count = self, len(points.points)
+        # On a region, the memory that a rule takes grows with the square of its lines.
+        space = len(self.domain.space)
+        most = _MOST_LINES_ON_REGIONS.get(space, 0) if self.domain.region else _MOST_REFINED
+        yield (found := self._values(form, points, given))
+        while form.integrals and space <= 3:
             meter = replace(meter, lines=[*map(halved, meter.lines)])
-            if max(self._cost(form, meter.lines), *map(len, meter.lines)) > budget:
-                break
+            nodes = count * self._cost(form, meter.lines)
+            if nodes > _MOST_REFINED * count**0.25 or max(map(len, meter.lines)) > most:
+                return
             before, found = found, meter._values(form, points, given)
-            same = not np.abs(found - before).max() > _AGREED * np.abs(found).max()
-            agreed = agreed + 1 if same else 0
-        return found
+            yield found
+            # Coarse rules can agree because they all miss the same thing.
+            if nodes > _LEAST_REFINED and not _apart(found, before) > _AGREED * _apart(found, 0.0):
+                return
 
     def _extremum(self, report: Report, rows: Array) -> Array:
         sign = 1 if report.extremum == "maximum" else -1
@@ -129,6 +148,24 @@ class Meter:
                 nodes = math.prod(space[max(integral.place.boundary, len(integral.place.fixed)) :])
             total += min(nodes, _MOST_NODES) * self._cost(integral.integrand, lines)
         return total
+
+
+def _limit(found: Sequence[Array]) -> tuple[Array, float]:
+    """What the rules tend to, and how far off it may be.
+
+    At a singularity they close in by a steady ratio, so the rest of the way is a geometric series.
+    """
+    steps = np.diff(found[-4:], axis=0)
+    moves = np.abs(steps).max(axis=1).tolist()
+    if len(moves) == 3 and moves[0] > moves[1] > moves[2] > _AGREED * _apart(found[-1], 0.0):
+        earlier, later = (steps[k + 1] * moves[k + 1] / (moves[k] - moves[k + 1]) for k in (0, 1))
+        if (gap := _apart(found[-1] + later, found[-2] + earlier)) < 0.1 * moves[2]:
+            return found[-1] + later, gap
+    return found[-1], moves[-1] if moves else 0.0
+
+
+def _apart(a: Array, b: Array | float) -> float:
+    return float(np.abs(a - b).max())
 
 
 def _thinned(breaks: Array) -> Array:

@@ -49,6 +49,8 @@ def train(
     floor, unmet = unmet_spikes(module, model)
     beyond = unmet if floor > settings.tol else beyond
     status = "stalled" if beyond and status == "converged" else status
+    whole = not partial_span(model.layout, model.pieces)
+    reports, doubts = reports_of(module, model) if whole else ({}, "")
     return Outcome(
         model,
         status,
@@ -60,8 +62,8 @@ def train(
             name: {"value": value, "std": run.best.deviations.get(name)}
             for name, value in model.unknowns.items()
         },
-        {} if partial_span(model.layout, model.pieces) else reports_of(module, model),
-        advice=beyond or advise(status, run.best, settings.tol),
+        reports,
+        advice=f"{beyond or advise(status, run.best, settings.tol)} {doubts}".strip(),
     )
 
 

@@ -5,8 +5,10 @@ import math
 import numpy as np
 import pytest
 from scipy.integrate import simpson
+from scipy.special import beta
 
 import pdec
+from pdec.errors import InputError
 from pdec.tables.curves import read_curve
 
 YEAR = "time t in [0, 365]\nfield y\ny' = -y/100\ny(0) = 1\n"
@@ -32,6 +34,11 @@ def trained(folder, text, table=PULSE):
         (YEAR, "f(s), s = 0..1", 1),
         (YEAR, "f(s/100), s = 365..0", -100),
         (YEAR, "integral(f(r), r = 0..s), s = 1..3", 2),
+        (YEAR, "s^-0.9 + 1, s = 0..1", 11),
+        (YEAR, "(s*(2 - s))^-0.75, s = 0..2", beta(0.25, 0.25) / math.sqrt(2)),
+        (YEAR, "abs(s - 1)^-0.8, s = 0..2", 10),
+        (YEAR, "(y(s) - 1)/s^1.7, s = 0..1", -0.01 / 0.3 + 1e-4 / 2.6 - 1e-6 / 13.8),
+        (ROD, "x^-0.8", 5),
         (ROD, "f(x)", 1),
         (ROD, "cos(300*x)", math.sin(300) / 300),
         (SQUARE, "u*exp(-((x - 0.3)^2 + (y - 0.6)^2)/1e-6)", 0.3e-6 * math.pi),
@@ -71,3 +78,41 @@ def test_a_narrow_kernel_is_owned_up_to(tmp_path):
     with pytest.warns(UserWarning, match="too narrow"):
         text = ROD.replace("= 1", "= 1 + integral(1e7*exp(-((x - s)/1e-7)^2), s = -1..2)")
         assert trained(tmp_path, text).result.status == "stalled"
+
+
+@pytest.mark.parametrize("order", [0.3, 0.5, 0.9])
+def test_a_fractional_derivative(tmp_path, order):
+    # Caputo's derivative of t^2.
+    solution = trained(
+        tmp_path,
+        f"const a = {order}\ntime t in [0, 1]\nfield y\ny(0) = 0\n"
+        "y + integral(y_t(s)*(t - s)^-a, s = 0..t) = t^2 + 2*t^(2 - a)/((1 - a)*(2 - a))",
+    )
+    assert solution.result.status == "converged"
+    np.testing.assert_allclose(solution(t=[0.5, 1])["y"], [0.25, 1], atol=1e-4)
+
+
+def test_a_power_that_is_a_parameter(tmp_path):
+    text = "param a in [0.1, 0.9]\n" + ROD + "report q = integral(s^-a, s = 0..1)"
+    curve = trained(tmp_path, text).result.reports["q"]
+    np.testing.assert_allclose(curve["values"], 1 / (1 - np.array(curve["a"])), rtol=1e-5)
+
+
+def test_a_singular_power_that_is_unknown_is_refused(tmp_path):
+    with pytest.raises(InputError, match="a power that varies"):
+        trained(tmp_path, f"{YEAR}unknown a\nintegral(s^-a, s = 0..1) = 2*y(0)")
+
+
+def test_a_report_that_does_not_settle_says_how_far_off_it_may_be(tmp_path):
+    with pytest.warns(UserWarning, match="`q` is so rough") as caught:
+        result = trained(tmp_path, f"{SQUARE}report q = integral(1 if u > 0.37 else 0)").result
+    doubt = float(str(caught[0].message).split()[-1].rstrip("."))
+    assert result.status == "converged"
+    assert result.reports["q"] == pytest.approx(0.63, abs=3 * doubt)
+
+
+def test_a_net_flux_of_zero_round_a_hole_needs_no_warning(tmp_path):
+    plate = "space x, y in box([0, 1], [0, 1]) - disc((0.5, 0.5), 0.2)\nfield u\nlap(u) = 0\n"
+    text = f"{plate}u = x on boundary\nreport q = integral(dn(u) on boundary)"
+    result = trained(tmp_path, text).result
+    assert (result.advice, result.reports["q"]) == ("", pytest.approx(0, abs=1e-9))

@@ -254,3 +254,10 @@ def test_a_threshold_of_an_unknown_alone_is_followed(tmp_path):
     result = trained(tmp_path, f"{head}u' = tanh(x - c)\nu(0) = 0").result
     assert result.status == "converged"
     assert result.unknowns["c"]["value"] == pytest.approx(A, abs=1e-4)
+
+
+def test_a_latent_heat_in_a_wall_is_owned_up_to(tmp_path):
+    head = f"const e = 1e-7\nspace x in [0, 1]\ntime t in [0, 1]\nfield u\nlet s = u - {B}\n"
+    lines = f"u_t = u_xx\nu = x^2/2 at t = 0\nu_x = 0 on x = 0\nu_x + {SHAPES[0]}*u_t = 1 on x = 1"
+    with pytest.warns(UserWarning, match="too narrow"):
+        assert trained(tmp_path, head + lines).result.status == "stalled"
