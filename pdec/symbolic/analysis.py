@@ -65,13 +65,13 @@ def _lower(name: str, model: Model, scope: Scope, errors: Errors) -> tuple[Layou
         errors.add(Refusal("the spec has no equation", hint), START)
     for axis in domain.axes:
         terms += lowering.periodic(axis, terms) if axis.periodic else []
-    stated, elusive, observations = tuple(lowering.methods), tuple(lowering.elusive), []
+    stated, observations = tuple(lowering.methods), []
     for file in model.data:
         with errors.gathering(file.span):
             observations.append(lower_data(file, lowering))
     if not errors.found:
         _refuse_unused_unknowns(model, scope, lowering.methods, errors)
-    reports = []
+    reports, elusive = [], tuple(lowering.elusive)
     for answer in model.reports:
         with errors.gathering(answer.span):
             reports.append(lower_report(answer, lowering))

@@ -135,7 +135,10 @@ class Lowering:
         places = () if reduction.limits else ranges.portions(reduction, self.scope)
         parts = [replace(whole, place=place) for place in places]
         for low, high in stretches:
-            powers = tuple(end_power(body, own[0], end, outer, self.scope) for end in (low, high))
+            powers = tuple(
+                end_power(body, own[0].name, limits, outer, self.scope)
+                for limits in ((low, high), (high, low))
+            )
             parts.append(replace(whole, variable=variable, low=low, high=high, powers=powers))
         numbered = enumerate(parts, before + 1)
         return [replace(part, name=f"integral.{number}") for number, part in numbered]

@@ -29,7 +29,7 @@ _MOST_CURVE_POINTS = 512
 _MOST_NODES = 2**23
 _BATCH_NODES = 2**18
 _LEAST_REFINED, _MOST_REFINED, _MOST_LINES_ON_REGIONS = 2**15, 2**19, {1: 4096, 2: 300}
-_AGREED, _DOUBTFUL, _ROUNDING = 1e-6, 1e-4, 1e-12
+_AGREED, _DOUBTFUL, _JITTER = 1e-6, 1e-4, 1e-9
 _FEWEST_BREAKS = 9
 _MOST_SAMPLES = 2**15
 
@@ -65,7 +65,7 @@ class Meter:
     def reported(self, report: Report) -> Reported:
         rows = _grid(self.domain, report.depends)
         values, doubt = self._measured(report, rows)
-        if doubt > max(_DOUBTFUL * _apart(values, 0.0), _ROUNDING):
+        if doubt > _DOUBTFUL * _apart(values, 0.0):
             self.doubts[report.name] = doubt
         if not report.depends:
             return float(values[0])
@@ -81,25 +81,31 @@ class Meter:
 
     def _measured(self, report: Report, rows: Array) -> tuple[Array, float]:
         extrema = {inner.name: self._extremum(inner, rows) for inner in report.extrema}
-        return _limit([*self._refined(report.form, Sample(rows, np.ones(len(rows))), extrema)])
+        form, points = report.form, Sample(rows, np.ones(len(rows)))
+        found, noise = [self._values(form, points, extrema)], 0.0
+        for nodes, meter in self._finer(form, len(rows)):
+            # What rounding could do to an integral whose parts cancel.
+            noise = noise or _apart(found[0], self._values(form, points, extrema, jitter=_JITTER))
+            found.append(meter._values(form, points, extrema))
+            agreed = max(_AGREED * _apart(found[-1], 0.0), noise)
+            # Coarse rules can agree because they all miss the same thing.
+            if nodes > _LEAST_REFINED and not _apart(*found[-2:]) > agreed:
+                break
+        values, doubt = _limit(found)
+        return values, doubt * (doubt > noise)
 
-    def _refined(self, form: Form, points: Sample, given: Mapping[str, Array]) -> Iterator[Array]:
-        """By ever finer rules, since an integrand may be far rougher than the model."""
-        meter, count = self, len(points.points)
+    def _finer(self, form: Form, count: int) -> Iterator[tuple[int, Meter]]:
+        """Ever finer rules and their nodes, as an integrand may be far rougher than the model."""
+        meter = self
         # On a region, the memory that a rule takes grows with the square of its lines.
         space = len(self.domain.space)
         most = _MOST_LINES_ON_REGIONS.get(space, 0) if self.domain.region else _MOST_REFINED
-        yield (found := self._values(form, points, given))
         while form.integrals and space <= 3:
             meter = replace(meter, lines=[*map(halved, meter.lines)])
             nodes = count * self._cost(form, meter.lines)
             if nodes > _MOST_REFINED * count**0.25 or max(map(len, meter.lines)) > most:
                 return
-            before, found = found, meter._values(form, points, given)
-            yield found
-            # Coarse rules can agree because they all miss the same thing.
-            if nodes > _LEAST_REFINED and not _apart(found, before) > _AGREED * _apart(found, 0.0):
-                return
+            yield nodes, meter
 
     def _extremum(self, report: Report, rows: Array) -> Array:
         sign = 1 if report.extremum == "maximum" else -1
@@ -118,7 +124,12 @@ class Meter:
 
     @torch.no_grad()
     def _values(
-        self, form: Form, points: Sample, given: Mapping[str, Array], budget: int = _MOST_NODES
+        self,
+        form: Form,
+        points: Sample,
+        given: Mapping[str, Array],
+        budget: int = _MOST_NODES,
+        jitter: float = 0.0,
     ) -> Array:
         lines, count = self.lines, len(points.points)
         while (
@@ -130,6 +141,9 @@ class Meter:
         parts = []
         for rows in (slice(start, start + batch) for start in range(0, count, batch)):
             placed = place_form(form, self.domain, points.select(rows), None, "cpu", lines)
+            for nodes in placed.integrals if jitter else ():
+                shakes = np.random.default_rng(0).normal(1, jitter, len(nodes.weights))
+                nodes.weights.mul_(torch.from_numpy(shakes))
             inputs = unknowns | {name: torch.from_numpy(own[rows]) for name, own in given.items()}
             found = evaluate_form(
                 self.module, placed, lambda s: self.model.derivatives(s.needs, s.points), inputs

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from scipy.integrate import simpson
-from scipy.special import beta
+from scipy.special import beta, sici
 
 import pdec
 from pdec.errors import InputError
@@ -38,6 +38,11 @@ def trained(folder, text, table=PULSE):
         (YEAR, "(s*(2 - s))^-0.75, s = 0..2", beta(0.25, 0.25) / math.sqrt(2)),
         (YEAR, "abs(s - 1)^-0.8, s = 0..2", 10),
         (YEAR, "(y(s) - 1)/s^1.7, s = 0..1", -0.01 / 0.3 + 1e-4 / 2.6 - 1e-6 / 13.8),
+        (YEAR, "(1 - cos(s))^-0.4, s = 0..pi", 2**-0.4 * beta(0.1, 0.5)),
+        (YEAR, "(1 - cos(s))/s^2, s = 0..1", sici(1)[0] - 1 + math.cos(1)),
+        (YEAR, "(s^-0.9 if s < 1 else 0), s = 0..2", 10),
+        (YEAR, "(1/s if s > 1 else 0), s = 0..2", math.log(2)),
+        (YEAR, "exp(-1/s)/s^2, s = 0..1", 1 / math.e),
         (ROD, "x^-0.8", 5),
         (ROD, "f(x)", 1),
         (ROD, "cos(300*x)", math.sin(300) / 300),
@@ -103,6 +108,12 @@ def test_a_singular_power_that_is_unknown_is_refused(tmp_path):
         trained(tmp_path, f"{YEAR}unknown a\nintegral(s^-a, s = 0..1) = 2*y(0)")
 
 
+@pytest.mark.parametrize("integral", ["1/s, s = 0..1", "(t - s)^-1.5, s = 0..t"])
+def test_an_infinite_integral_is_refused(tmp_path, integral):
+    with pytest.raises(InputError, match="infinite at one of its limits"):
+        trained(tmp_path, f"{YEAR}report q = integral({integral})")
+
+
 def test_a_report_that_does_not_settle_says_how_far_off_it_may_be(tmp_path):
     with pytest.warns(UserWarning, match="`q` is so rough") as caught:
         result = trained(tmp_path, f"{SQUARE}report q = integral(1 if u > 0.37 else 0)").result
@@ -113,6 +124,6 @@ def test_a_report_that_does_not_settle_says_how_far_off_it_may_be(tmp_path):
 
 def test_a_net_flux_of_zero_round_a_hole_needs_no_warning(tmp_path):
     plate = "space x, y in box([0, 1], [0, 1]) - disc((0.5, 0.5), 0.2)\nfield u\nlap(u) = 0\n"
-    text = f"{plate}u = x on boundary\nreport q = integral(dn(u) on boundary)"
+    text = f"{plate}u = x on boundary\nreport q = integral(1e9*dn(u) on boundary)"
     result = trained(tmp_path, text).result
-    assert (result.advice, result.reports["q"]) == ("", pytest.approx(0, abs=1e-9))
+    assert (result.advice, result.reports["q"]) == ("", pytest.approx(0, abs=1e-2))
