@@ -31,7 +31,7 @@ def optimiser(module: ResidualModule, workers: Workers, **chosen: object) -> Ada
     settings = with_preset({"preset": "paper", "polynomials": 20, **chosen})
     run = Run(module, settings, workers, choose_device(settings.device), np.random.default_rng(0))
     collocation, (model,) = posed(run, *surveyed(module))
-    system = collocation.system(model, collocation.even(settings.points))
+    system = collocation.system(model, collocation.even(settings.points), jacobian=False)
     return Adam(partial(loss_and_gradient, system), model.weights, 1e-3)
 
 
