@@ -11,6 +11,7 @@ import sympy
 from pdec.geometry import Axis, Domain, Place
 from pdec.geometry.formula import Formula, evaluate
 from pdec.layout import Integral
+from pdec.symbolic.profiles import Span
 from pdec.symbolic.spikes import spikes
 
 # Along each axis, by the number of axes that are integrated over.
@@ -21,7 +22,7 @@ _MOST_IN_SOLIDS, _POINTS = 12, 256
 def dummy_axis(name: str, limits: Iterable[Formula], outer: Sequence[Axis]) -> Axis:
     """All the values that a variable takes between limits that read the `outer` axes."""
     shares = np.random.default_rng(0).uniform(-0.5, 1.5, (len(outer), _POINTS)).clip(0, 1)
-    columns = {axis.name: axis.low + axis.extent * s for axis, s in zip(outer, shares, strict=True)}
+    columns = Span(tuple(outer), {}).columns(shares.T)
     ends = np.nan_to_num([evaluate(limit, columns) for limit in limits], posinf=0.0, neginf=0.0)
     return Axis(name, "param", float(ends.min()), float(ends.max()))
 

@@ -32,7 +32,7 @@ class Cubics:
         """Past an end, the value there."""
         x = np.clip(x, self.knots[0], self.knots[-1])
         cell = np.searchsorted(self.knots[1:-1], x, side="right")
-        cubics = polynomial.polyder(self.coefficients, order)[:, cell]
+        cubics = polynomial.polyder(self.coefficients[:, cell], order)
         return np.asarray(polynomial.polyval(x - self.knots[cell], cubics, tensor=False))
 
     def corners(self) -> Array:

@@ -46,10 +46,8 @@ def overrun(module: ResidualModule, model: Model) -> tuple[float, str]:
         for term, threshold in here:
             signs = np.sign(evaluate(threshold, columns)).reshape(2, -1)
             if len(rows := np.flatnonzero(signs[0] * signs[1] < 0)[:_LINES]):
-                level, low = (
-                    partial(_level, module, model, term, threshold),
-                    signs[:, rows].argmin(0),
-                )
+                level = partial(_level, module, model, term, threshold)
+                low = signs[:, rows].argmin(0)
                 lines = _across(domain, level, ends[low, rows], ends[1 - low, rows])
                 along = drawn.select(rows.repeat(len(_OFFSETS)))
                 along = replace(along, points=lines.reshape(along.points.shape))

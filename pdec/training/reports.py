@@ -20,6 +20,7 @@ from pdec.runtime import ResidualModule
 from pdec.runtime.forms import evaluate_form, place_form
 from pdec.training.extrema import largest
 from pdec.training.quadrature import breaks_of
+from pdec.training.system import unknown_tensors
 
 Reported = float | dict[str, list[float]]
 
@@ -137,7 +138,7 @@ class Meter:
         ):
             lines = [_thinned(own) for own in lines]
         batch = max(1, _BATCH_NODES // self._cost(form, lines))
-        unknowns = {k: torch.tensor(v, dtype=torch.float64) for k, v in self.model.unknowns.items()}
+        unknowns = unknown_tensors(self.model)
         parts = []
         for rows in (slice(start, start + batch) for start in range(0, count, batch)):
             placed = place_form(form, self.domain, points.select(rows), None, "cpu", lines)
